@@ -1,0 +1,35 @@
+SUBDIRS = . po
+
+# Other people's headers are system headers, so that the warnings are about our own code.
+LIBRARY_CFLAGS = $(GLIB_CFLAGS) $(NCURSES_CFLAGS) $(BABELTRACE_CFLAGS) $(TRACEEVENT_CFLAGS) \
+	$(TRACECMD_CFLAGS) $(ZSTD_CFLAGS) $(ARCHIVE_CFLAGS) $(CAIRO_CFLAGS) $(CUNIT_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src $(patsubst -I%,-isystem %,$(LIBRARY_CFLAGS)) \
+	-DLOCALEDIR='"$(localedir)"' -DPKGDATADIR='"$(pkgdatadir)"'
+AM_CFLAGS = -std=c11 $(WARNINGS)
+AM_LDFLAGS = -Wl,--build-id
+ARFLAGS = cr
+LDADD = libschedview.a $(GLIB_LIBS) $(NCURSES_LIBS) $(BABELTRACE_LIBS) $(TRACEEVENT_LIBS) \
+	$(TRACECMD_LIBS) $(ZSTD_LIBS) $(ARCHIVE_LIBS) $(CAIRO_LIBS) $(LIBINTL)
+
+bin_PROGRAMS = schedview
+schedview_SOURCES = src/main.c
+noinst_LIBRARIES = libschedview.a
+libschedview_a_SOURCES =
+EXTRA_DIST = LICENSE
+EXTRA_PROGRAMS =
+CLEANFILES =
+check_PROGRAMS =
+TESTS =
+
+include src/model/Makefile.inc
+include src/import/Makefile.inc
+include src/import/ctf/Makefile.inc
+include src/import/ftrace/Makefile.inc
+include src/import/perf/Makefile.inc
+include src/import/text/Makefile.inc
+include data/Makefile.inc
+include tests/Makefile.inc
+include tests/binary_formats.inc
+include tests/text_formats.inc
+include tests/simulator.inc
+include bench/Makefile.inc

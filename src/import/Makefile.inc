@@ -1,0 +1,13 @@
+libschedview_a_SOURCES += \
+	src/import/importer.c \
+	src/import/importer.h \
+	src/import/inputs.c \
+	src/import/inputs.h \
+	src/import/reader.h \
+	src/import/scratch.c \
+	src/import/scratch.h \
+	src/import/source.c \
+	src/import/source.h \
+	src/import/wire.h \
+	src/import/writer.c \
+	src/import/writer.h

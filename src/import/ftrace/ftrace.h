@@ -1,0 +1,5 @@
+#pragma once
+
+#include "import/reader.h"
+
+extern const Reader ftrace_reader;

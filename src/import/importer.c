@@ -1,0 +1,347 @@
+#include "import/importer.h"
+
+#include "import/source.h"
+#include "model/error.h"
+#include "model/events.h"
+#include "model/heap.h"
+
+#include <glib/gi18n.h>
+#include <poll.h>
+
+enum { BATCH = 1024, BYTES_WORTH_A_READER = 1 << 20 };
+
+/* A stream of any input. Its index settles ties in time, whichever reader has it. */
+typedef struct {
+    Source *source;
+    uint64_t size;
+    uint64_t delivered;
+    uint64_t to_skip; /* messages that an earlier reader has delivered */
+    Time last_time;
+    uint16_t cpu;
+} Lane;
+
+typedef struct {
+    Source *source;
+    uint32_t first_lane;
+} Running;
+
+struct Importer {
+    Model *model;
+    Builder *builder;
+    const Inputs *inputs;
+    GArray *lanes;
+    GArray *hungry; /* Running: sources whose next message has to be known before merging on */
+    Heap ready;     /* of lanes */
+    uint32_t *first_lanes; /* for each lane, that of its input */
+    bool windowed;
+    bool stopped;
+    bool cut_short;
+    bool mixed_boots;
+};
+
+static Lane *lane_at(const Importer *importer, uint32_t index)
+{
+    return &g_array_index(importer->lanes, Lane, index);
+}
+
+static inline uint32_t lane_of(Running running, uint32_t stream)
+{
+    return running.first_lane + g_array_index(running.source->streams, uint32_t, stream);
+}
+
+static void start_source(Importer *importer, const Input *input, uint32_t first_lane,
+                         GArray *streams, bool salvage)
+{
+    g_autoptr(GError) error = NULL;
+    const Running running = {source_start(input, streams, salvage, &error), first_lane};
+    if (!running.source) {
+        builder_warn(importer->builder, error->message);
+        importer->cut_short = true;
+        return;
+    }
+    for (guint i = 0; i < streams->len; i++) {
+        Lane *lane = lane_at(importer, lane_of(running, i));
+        lane->source = running.source;
+        lane->to_skip = lane->delivered;
+    }
+    g_array_append_val(importer->hungry, running);
+}
+
+static int largest_first(const void *a, const void *b, void *streams)
+{
+    const Stream *x = ((GPtrArray *)streams)->pdata[*(const uint32_t *)a];
+    const Stream *y = ((GPtrArray *)streams)->pdata[*(const uint32_t *)b];
+    return (x->size < y->size) - (x->size > y->size);
+}
+
+/* Each stream, largest first, goes to the reader that has least so far. */
+static void start_input(Importer *importer, const Input *input)
+{
+    const uint32_t first_lane = importer->lanes->len;
+    const uint32_t count = input->streams->len;
+    g_autofree uint32_t *order = g_new(uint32_t, count);
+    g_autofree uint32_t *owners = g_new0(uint32_t, count);
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Lane lane = {.size = ((Stream *)input->streams->pdata[i])->size, .cpu = CPU_NONE};
+        importer->first_lanes[first_lane + i] = first_lane;
+        g_array_append_val(importer->lanes, lane);
+        total += lane.size;
+        order[i] = i;
+    }
+    qsort_r(order, count, sizeof *order, largest_first, input->streams);
+
+    const uint64_t worthwhile = total / BYTES_WORTH_A_READER + 1;
+    const uint32_t readers = (uint32_t)MIN(worthwhile, MIN(importer->inputs->max_readers, count));
+    g_auto(Heap) loads = heap_new(readers);
+    for (uint32_t reader = 0; reader < readers; reader++)
+        heap_push(&loads, 0, reader);
+    for (uint32_t i = 0; i < count; i++) {
+        owners[order[i]] = loads.items[0].index;
+        heap_replace(&loads, loads.items[0].time +
+                                 (Time)lane_at(importer, first_lane + order[i])->size + 1);
+    }
+    for (uint32_t reader = 0; reader < readers; reader++) {
+        GArray *streams = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        for (uint32_t i = 0; i < count; i++)
+            if (owners[i] == reader)
+                g_array_append_val(streams, i);
+        start_source(importer, input, first_lane, streams, false);
+    }
+}
+
+Importer *importer_new(Model *model, const Inputs *inputs, TimeSpec from, TimeSpec to)
+{
+    uint32_t stream_count = 0;
+    for (guint i = 0; i < inputs->all->len; i++)
+        stream_count += ((Input *)inputs->all->pdata[i])->streams->len;
+    Importer *importer = g_new(Importer, 1);
+    *importer = (Importer){.model = model,
+                           .builder = builder_new(model),
+                           .inputs = inputs,
+                           .lanes = g_array_new(FALSE, FALSE, sizeof(Lane)),
+                           .hungry = g_array_new(FALSE, FALSE, sizeof(Running)),
+                           .ready = heap_new(stream_count),
+                           .first_lanes = g_new(uint32_t, stream_count),
+                           .windowed = from.given || to.given};
+    builder_set_window(importer->builder, from, to);
+    for (guint i = 0; i < inputs->warnings->len; i++)
+        builder_warn(importer->builder, inputs->warnings->pdata[i]);
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const Input *input = inputs->all->pdata[i];
+        builder_info(importer->builder, INFO_FORMAT, input->reader->format);
+        start_input(importer, input);
+    }
+    return importer;
+}
+
+static void release(Importer *importer, Running running)
+{
+    for (guint i = 0; i < running.source->streams->len; i++) {
+        Lane *lane = lane_at(importer, lane_of(running, i));
+        if (lane->source == running.source)
+            lane->source = NULL;
+    }
+    source_free(running.source);
+}
+
+static void stop_sources(Importer *importer)
+{
+    for (uint32_t i = 0; i < importer->lanes->len; i++)
+        if (lane_at(importer, i)->source)
+            release(importer, (Running){lane_at(importer, i)->source, importer->first_lanes[i]});
+    g_array_set_size(importer->hungry, 0);
+    importer->ready.count = 0;
+}
+
+void importer_free(Importer *importer)
+{
+    stop_sources(importer);
+    builder_free(importer->builder);
+    g_array_unref(importer->lanes);
+    g_array_unref(importer->hungry);
+    heap_clear(&importer->ready);
+    g_free(importer->first_lanes);
+    g_free(importer);
+}
+
+static GArray *copy_streams(const GArray *streams, guint first, guint end)
+{
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                               &g_array_index(streams, uint32_t, first), end - first);
+}
+
+/* Halving the job finds the stream at fault, and keeps the others. */
+static void recover(Importer *importer, Running failed)
+{
+    const Source *source = failed.source;
+    const Input *input = source->input;
+    const guint count = source->streams->len;
+    if (count > 1) {
+        start_source(importer, input, failed.first_lane,
+                     copy_streams(source->streams, 0, count / 2), false);
+        start_source(importer, input, failed.first_lane,
+                     copy_streams(source->streams, count / 2, count), false);
+    } else if (!source->salvage && input->reader->can_salvage) {
+        start_source(importer, input, failed.first_lane, copy_streams(source->streams, 0, 1), true);
+    } else {
+        const Lane *lane = lane_at(importer, lane_of(failed, 0));
+        builder_warn(importer->builder, source->failure);
+        importer->cut_short = true;
+        if (lane->delivered > 0)
+            builder_loss(importer->builder,
+                         &(Loss){lane->last_time, TIME_MAX, -1, lane->cpu, LOSS_DAMAGED});
+    }
+}
+
+/* Moves a source on to its next message, and says which lane that is in. */
+static inline SourceStatus fetch(Importer *importer, Running running, uint32_t *lane)
+{
+    for (;;) {
+        const SourceStatus status =
+            source_advance(running.source, importer->model, importer->builder);
+        importer->mixed_boots |= running.source->other_boot;
+        if (status != SOURCE_READY)
+            return status;
+        *lane = lane_of(running, running.source->next->argument);
+        if (G_LIKELY(lane_at(importer, *lane)->to_skip == 0))
+            return SOURCE_READY;
+        lane_at(importer, *lane)->to_skip--;
+    }
+}
+
+static void retire(Importer *importer, Running running)
+{
+    if (running.source->failure)
+        recover(importer, running);
+    release(importer, running);
+}
+
+/* Returns the pipe to wait for, or -1 when every source has a message ready. */
+static int feed_hungry(Importer *importer)
+{
+    while (importer->hungry->len > 0) {
+        const Running running = g_array_index(importer->hungry, Running, 0);
+        uint32_t lane;
+        const SourceStatus status = fetch(importer, running, &lane);
+        if (status == SOURCE_WAITING)
+            return running.source->fd;
+        g_array_remove_index(importer->hungry, 0);
+        if (status == SOURCE_READY)
+            heap_push(&importer->ready, source_time(running.source), lane);
+        else
+            retire(importer, running);
+    }
+    return -1;
+}
+
+static void merge_batch(Importer *importer)
+{
+    Heap *ready = &importer->ready;
+    for (int i = 0; i < BATCH; i++) {
+        uint32_t index = ready->items[0].index;
+        Lane *lane = lane_at(importer, index);
+        const Running running = {lane->source, importer->first_lanes[index]};
+        lane->delivered++;
+        if (running.source->next->type == WIRE_EVENT) {
+            lane->last_time = ready->items[0].time;
+            lane->cpu = ((const EventHead *)(running.source->next + 1))->cpu;
+        }
+        if (!source_deliver(running.source, importer->builder)) {
+            importer->stopped = true;
+            return;
+        }
+        const SourceStatus status = fetch(importer, running, &index);
+        if (status != SOURCE_READY) {
+            heap_pop(ready);
+            if (status == SOURCE_WAITING)
+                g_array_append_val(importer->hungry, running);
+            else
+                retire(importer, running);
+            return;
+        }
+        ready->items[0].index = index;
+        heap_replace(ready, source_time(running.source));
+    }
+}
+
+static const char *first_name(const Importer *importer)
+{
+    return ((const Input *)importer->inputs->all->pdata[0])->name;
+}
+
+static void warn_stopped(Importer *importer, const char *reason)
+{
+    g_autofree char *text =
+        g_strdup_printf(_("%s: %s; only the trace up to %s s is shown"), first_name(importer),
+                        reason, time_format_seconds(importer->model->end, 6).text);
+    builder_warn(importer->builder, text);
+    importer->stopped = importer->cut_short = true;
+}
+
+bool importer_step(Importer *importer, int milliseconds, int wake_fd)
+{
+    enum { BATCHES_BETWEEN_LOOKS = 16 };
+    const gint64 deadline = g_get_monotonic_time() + (gint64)milliseconds * 1000;
+    for (unsigned batch = 1; !importer->stopped; batch++) {
+        const int pipe = feed_hungry(importer);
+        if (importer->mixed_boots || (pipe < 0 && importer->ready.count == 0))
+            importer->stopped = true;
+        else if (!builder_has_room(importer->builder))
+            warn_stopped(importer, _("out of memory and disk space"));
+        else if (pipe < 0)
+            merge_batch(importer);
+        if (pipe < 0 && batch % BATCHES_BETWEEN_LOOKS != 0)
+            continue;
+
+        const int left = (int)((deadline - g_get_monotonic_time()) / 1000);
+        struct pollfd waits[] = {{wake_fd, POLLIN, 0}, {pipe, POLLIN, 0}};
+        if (left <= 0 || poll(waits, 2, pipe < 0 ? 0 : left) < 0 || waits[0].revents)
+            break;
+    }
+    return !importer->stopped;
+}
+
+double importer_progress(const Importer *importer)
+{
+    double done = 0;
+    double total = 0;
+    for (uint32_t i = 0; i < importer->lanes->len; i++) {
+        const Lane *lane = lane_at(importer, i);
+        total += (double)lane->size;
+        done +=
+            (double)lane->size * (lane->source ? lane->source->progress / (double)WIRE_WHOLE : 1);
+    }
+    return total > 0 ? done / total : 0;
+}
+
+bool importer_is_complete(const Importer *importer)
+{
+    return importer->stopped && !importer->cut_short && !importer->windowed;
+}
+
+bool importer_finish(Importer *importer, GError **error)
+{
+    const Model *model = importer->model;
+    const char *name = first_name(importer);
+    if (!importer->stopped && event_count(model) == 0)
+        return error_fail(error, _("%s: loading was cancelled"), name);
+    if (!importer->stopped)
+        warn_stopped(importer, _("loading was cancelled"));
+    stop_sources(importer);
+    if (importer->mixed_boots)
+        return error_fail(error,
+                          _("%s: these traces come from different machines or boots, so they "
+                            "share no clock: open one at a time"),
+                          name);
+    builder_finish(importer->builder);
+    if (event_count(model) > 0 || (importer->windowed && model->end > model->start))
+        return true;
+    if (model->warnings.count > 0)
+        return error_fail(error, "%s", model_string(model, *VEC_AT(&model->warnings, StringId, 0)));
+    return error_fail(error,
+                      importer->windowed && model->cpu_count
+                          ? _("%s: the trace has nothing between --from and --to")
+                          : _("%s: the trace has no events"),
+                      name);
+}

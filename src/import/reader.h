@@ -1,0 +1,51 @@
+/* What a trace format has to provide. Planning runs in the viewer and must not parse the trace.
+ * Reading runs in a child process, which may crash without harm. */
+#pragma once
+
+#include "import/writer.h"
+
+/* A part of a trace that can be read without the others, and always gives the same events. */
+typedef struct {
+    GPtrArray *paths; /* of its files */
+    uint64_t size;    /* for balancing the readers */
+    uint32_t part;    /* for formats that share one file out between streams */
+    uint32_t part_count;
+} Stream;
+
+/* What one process reads. */
+typedef struct {
+    GPtrArray *streams;  /* Stream */
+    const char *name;    /* the input as the user knows it, for messages */
+    const char *scratch; /* an empty folder that is removed afterwards, if the reader needs one */
+    bool salvage;        /* the job is one stream that failed before: get out what can be had */
+} Job;
+
+enum { READER_HEAD_SIZE = 1 << 16 };
+
+typedef struct {
+    const char *format; /* as INFO_FORMAT */
+    /* Whether a file that starts with these bytes, at most READER_HEAD_SIZE, is in this format. */
+    bool (*recognise)(const uint8_t *head, size_t size);
+    /* Adds the streams of a file or a folder; false if it has none. NULL: a file is one stream. */
+    bool (*plan)(const char *path, unsigned max_readers, GPtrArray *streams);
+    /* False if it stopped short; what it wrote is kept. The error names the file and the cause.
+     * NULL in a build that lacks the library named in `needs`. */
+    bool (*read)(const Job *job, Writer *writer, GError **error);
+    const char *needs;
+    bool needs_scratch;
+    bool can_salvage;
+} Reader;
+
+Stream *stream_new(void);
+void stream_free(Stream *stream);
+
+static inline const Stream *job_stream(const Job *job, unsigned index)
+{
+    return g_ptr_array_index(job->streams, index);
+}
+
+/* For formats that are one file. */
+static inline const char *job_path(const Job *job)
+{
+    return g_ptr_array_index(job_stream(job, 0)->paths, 0);
+}

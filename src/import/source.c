@@ -1,0 +1,253 @@
+#include "import/source.h"
+
+#include "import/scratch.h"
+#include "model/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PIPE_SIZE = 1 << 20, BUFFER_SIZE = 4 * WIRE_BATCH + WIRE_MAX_MESSAGE };
+
+static void isolate_child(pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    /* Keys pressed at the terminal are for the viewer, which decides what becomes of its readers.
+     */
+    for (int number = 1; number < SIGRTMIN; number++)
+        (void)signal(number, number == SIGINT || number == SIGTSTP ? SIG_IGN : SIG_DFL);
+    g_log_set_default_handler(g_log_default_handler, NULL);
+
+    /* The libraries print when they abort. SCHEDVIEW_DEBUG lets that through. */
+    const int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(null, STDOUT_FILENO);
+    if (!g_getenv("SCHEDVIEW_DEBUG")) {
+        dup2(null, STDERR_FILENO);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    }
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
+static G_NORETURN void run_child(const Source *source, const char *scratch, int fd)
+{
+    const Input *input = source->input;
+    const Job job = {g_ptr_array_new(), input->name, scratch, source->salvage};
+    for (guint i = 0; i < source->streams->len; i++)
+        g_ptr_array_add(job.streams,
+                        input->streams->pdata[g_array_index(source->streams, uint32_t, i)]);
+    Writer *writer = writer_new(fd);
+    GError *error = NULL;
+    if (!input->reader->read(&job, writer, &error))
+        writer_fail(writer, error->message);
+    writer_flush(writer);
+    _exit(EXIT_SUCCESS);
+}
+
+Source *source_start(const Input *input, GArray *streams, bool salvage, GError **error)
+{
+    Source *source = g_new(Source, 1);
+    *source = (Source){.input = input,
+                       .streams = streams,
+                       .salvage = salvage,
+                       .fd = -1,
+                       .buffer = g_malloc(BUFFER_SIZE),
+                       .strings = g_array_new(FALSE, TRUE, sizeof(StringId)),
+                       .classes = g_array_new(FALSE, FALSE, sizeof(SourceClass))};
+    g_array_set_size(source->strings, 1);
+    g_autofree char *scratch = input->reader->needs_scratch ? scratch_folder_new(error) : NULL;
+    int ends[2];
+    if ((scratch || !input->reader->needs_scratch) && pipe2(ends, O_CLOEXEC) == 0) {
+        const pid_t parent = getpid();
+        fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+        source->fd = ends[0];
+        source->pid = fork();
+        if (source->pid == 0) {
+            isolate_child(parent);
+            close(ends[0]);
+            run_child(source, scratch, ends[1]);
+        }
+        close(ends[1]);
+    }
+    if (source->pid > 0)
+        return source;
+    if (!*error)
+        error_fail(error, _("%s: cannot start a reader: %s"), input->name, g_strerror(errno));
+    source_free(source);
+    return NULL;
+}
+
+static int reap(Source *source)
+{
+    int status = 0;
+    while (waitpid(source->pid, &status, 0) < 0 && errno == EINTR)
+        ;
+    source->pid = 0;
+    return status;
+}
+
+void source_free(Source *source)
+{
+    if (source->pid > 0 && kill(source->pid, SIGKILL) == 0)
+        reap(source);
+    if (source->fd >= 0)
+        close(source->fd);
+    g_array_unref(source->streams);
+    g_array_unref(source->strings);
+    g_array_unref(source->classes);
+    g_free(source->buffer);
+    g_free(source->failure);
+    g_free(source);
+}
+
+static inline StringId string_id(const Source *source, uint64_t id)
+{
+    return id < source->strings->len ? g_array_index(source->strings, StringId, id) : 0;
+}
+
+static void define_class(Source *source, const Model *model, Builder *builder,
+                         const WireClass *wire)
+{
+    SourceClass class = {0};
+    FieldSpec fields[MAX_FIELDS];
+    const uint32_t count = MIN(wire->field_count, MAX_FIELDS);
+    for (uint32_t i = 0; i < count; i++) {
+        const WireField *field = &wire->fields[i];
+        const StringId labels = string_id(source, field->labels);
+        fields[i] = (FieldSpec){model_string(model, string_id(source, field->name)), field->kind,
+                                labels ? model_string(model, labels) : NULL};
+        if (field_is_text(field->kind))
+            class.text_fields[class.text_count++] = (uint8_t)i;
+    }
+    class.id = builder_class(
+        builder, &(ClassSpec){model_string(model, string_id(source, wire->name)), wire->dialect,
+                              wire->kernel_version, wire->tracer_version, count, fields});
+    if (class.id == INDEX_NONE) {
+        g_autofree char *text =
+            g_strdup_printf(_("%s: more than %d kinds of event: the others are left out"),
+                            source->input->name, MAX_CLASSES);
+        builder_warn(builder, text);
+    }
+    g_array_append_val(source->classes, class);
+}
+
+/* Two kernels' events would contradict each other; two programs' merely stand apart. */
+static void take_info(Source *source, const Model *model, Builder *builder, Info key,
+                      const char *value)
+{
+    builder_info(builder, key, value);
+    if (g_str_equal(value, model_string(model, model->info[key])))
+        return;
+    source->other_boot |= key == INFO_BOOT;
+    if (key == INFO_USER_BOOT) {
+        g_autofree char *text = g_strdup_printf(
+            _("%s: these traces come from different boots, so their times are unrelated"),
+            source->input->name);
+        builder_warn(builder, text);
+    }
+}
+
+static void take_news(Source *source, const Model *model, Builder *builder,
+                      const WireHeader *header)
+{
+    const char *text = (const char *)(header + 1);
+    switch (header->type) {
+    case WIRE_STRING: {
+        const StringId id = builder_intern(builder, text);
+        g_array_append_val(source->strings, id);
+        break;
+    }
+    case WIRE_CLASS:
+        define_class(source, model, builder, (const WireClass *)(header + 1));
+        break;
+    case WIRE_INFO:
+        take_info(source, model, builder, header->argument % INFO_COUNT, text);
+        break;
+    case WIRE_PROGRESS:
+        source->progress = header->argument;
+        break;
+    case WIRE_WARNING:
+        builder_warn(builder, text);
+        break;
+    default:
+        g_free(source->failure);
+        source->failure = g_strdup(text);
+    }
+}
+
+static void note_end(Source *source)
+{
+    const int status = reap(source);
+    if (status == 0 || source->failure)
+        return;
+    const Stream *stream =
+        source->input->streams->pdata[g_array_index(source->streams, uint32_t, 0)];
+    const char *file = source->input->reader->needs_scratch ? stream->paths->pdata[0] : NULL;
+    source->failure =
+        g_strdup_printf(_("%s: the reader died (%s); the file is probably damaged"),
+                        file ? file : source->input->name,
+                        WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : _("it gave up"));
+}
+
+static SourceStatus refill(Source *source)
+{
+    source->size -= source->position;
+    memmove(source->buffer, source->buffer + source->position, source->size);
+    source->position = 0;
+    const ssize_t count =
+        read(source->fd, source->buffer + source->size, BUFFER_SIZE - source->size);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return SOURCE_WAITING;
+    if (count <= 0) {
+        note_end(source);
+        return SOURCE_ENDED;
+    }
+    source->size += (size_t)count;
+    return SOURCE_READY;
+}
+
+SourceStatus source_advance(Source *source, const Model *model, Builder *builder)
+{
+    for (;;) {
+        WireHeader *header = (WireHeader *)(source->buffer + source->position);
+        const size_t available = source->size - source->position;
+        if (available < sizeof *header || available < header->size) {
+            const SourceStatus status = refill(source);
+            if (status != SOURCE_READY)
+                return status;
+            continue;
+        }
+        source->position += MAX(header->size, sizeof *header);
+        if (header->type > WIRE_LOSS) {
+            take_news(source, model, builder, header);
+        } else if (header->argument < source->streams->len) {
+            source->next = header;
+            return SOURCE_READY;
+        }
+    }
+}
+
+bool source_deliver(Source *source, Builder *builder)
+{
+    if (source->next->type == WIRE_LOSS) {
+        builder_loss(builder, (const Loss *)(source->next + 1));
+        return true;
+    }
+    EventHead *head = (EventHead *)(source->next + 1);
+    if (head->class_id >= source->classes->len)
+        return true;
+    const SourceClass *class = &g_array_index(source->classes, SourceClass, head->class_id);
+    uint64_t *values = (uint64_t *)(head + 1);
+    for (uint32_t i = 0; i < class->text_count; i++)
+        values[class->text_fields[i]] = string_id(source, values[class->text_fields[i]]);
+    head->class_id = class->id;
+    return class->id == INDEX_NONE || builder_event(builder, head, values);
+}

@@ -1,0 +1,51 @@
+/* One reader's process, as the parent sees it: a pipe of messages in time order. */
+#pragma once
+
+#include "import/inputs.h"
+#include "import/wire.h"
+#include "model/builder.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    uint32_t id; /* the builder's, or INDEX_NONE */
+    uint32_t text_count;
+    uint8_t text_fields[MAX_FIELDS];
+} SourceClass;
+
+typedef struct {
+    const Input *input;
+    GArray *streams; /* uint32_t: indices in the input */
+    bool salvage;
+    pid_t pid;
+    int fd;
+    uint8_t *buffer;
+    size_t position;
+    size_t size;
+    GArray *strings; /* StringId, by the reader's id */
+    GArray *classes; /* SourceClass */
+    uint32_t progress;
+    char *failure;
+    bool other_boot;  /* its clock is not that of the traces before it */
+    WireHeader *next; /* the event or loss that is ready */
+} Source;
+
+typedef enum { SOURCE_READY, SOURCE_WAITING, SOURCE_ENDED } SourceStatus;
+
+/* Takes `streams`. */
+Source *source_start(const Input *input, GArray *streams, bool salvage, GError **error);
+/* Kills the process if it still runs. */
+void source_free(Source *source);
+
+/* Passes definitions and news to the builder until an event or a loss is next. Once it has ended,
+ * `failure` says why if it stopped short. */
+SourceStatus source_advance(Source *source, const Model *model, Builder *builder);
+/* Hands over what is next. False once the builder wants no more. */
+bool source_deliver(Source *source, Builder *builder);
+
+static inline Time source_time(const Source *source)
+{
+    const void *body = source->next + 1;
+    return source->next->type == WIRE_EVENT ? ((const EventHead *)body)->time
+                                            : ((const Loss *)body)->from;
+}

@@ -1,0 +1,3 @@
+libschedview_a_SOURCES += \
+	src/import/text/text.c \
+	src/import/text/text.h

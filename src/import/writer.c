@@ -1,0 +1,189 @@
+#include "import/writer.h"
+
+#include "import/wire.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { RECENT_BITS = 14, RECENT_LENGTH = 56 };
+
+/* Short strings sent lately. One that has been evicted is simply sent again. */
+typedef struct {
+    uint32_t id;
+    uint32_t length;
+    char text[RECENT_LENGTH];
+} Recent;
+
+struct Writer {
+    int fd;
+    size_t used;
+    uint32_t stream;
+    uint32_t string_count;
+    uint32_t progress;
+    GByteArray *field_counts; /* by class */
+    GHashTable *long_strings; /* text to id */
+    Recent recent[1 << RECENT_BITS];
+    _Alignas(uint64_t) uint8_t buffer[WIRE_BATCH + WIRE_MAX_MESSAGE];
+};
+
+Writer *writer_new(int fd)
+{
+    Writer *writer = g_new0(Writer, 1);
+    writer->fd = fd;
+    writer->field_counts = g_byte_array_new();
+    writer->long_strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return writer;
+}
+
+void writer_free(Writer *writer)
+{
+    writer_flush(writer);
+    g_byte_array_unref(writer->field_counts);
+    g_hash_table_unref(writer->long_strings);
+    g_free(writer);
+}
+
+void writer_flush(Writer *writer)
+{
+    for (size_t sent = 0; sent < writer->used;) {
+        const ssize_t count = write(writer->fd, writer->buffer + sent, writer->used - sent);
+        if (count < 0 && errno != EINTR)
+            _exit(EXIT_FAILURE); /* nobody is listening any more */
+        sent += (size_t)MAX(count, 0);
+    }
+    writer->used = 0;
+}
+
+static inline void *begin(Writer *writer, WireType type, uint32_t argument, size_t body_size)
+{
+    if (writer->used >= WIRE_BATCH)
+        writer_flush(writer);
+    const size_t size = sizeof(WireHeader) + ((body_size + 7) & ~(size_t)7);
+    WireHeader *header = (WireHeader *)(writer->buffer + writer->used);
+    *header = (WireHeader){size & 0xffffff, type & 0xff, argument};
+    writer->used += size;
+    return header + 1;
+}
+
+static void send_text(Writer *writer, WireType type, uint32_t argument, const char *text,
+                      size_t length)
+{
+    length = MIN(length, MAX_STRING);
+    char *body = begin(writer, type, argument, length + 1);
+    memcpy(body, text, length);
+    body[length] = '\0';
+}
+
+static uint32_t define_string(Writer *writer, const char *text, size_t length)
+{
+    send_text(writer, WIRE_STRING, 0, text, length);
+    return ++writer->string_count;
+}
+
+static uint32_t long_string(Writer *writer, const char *text, size_t length)
+{
+    enum { MAX_KEPT = 1 << 14 };
+    g_autofree char *key = g_strndup(text, MIN(length, MAX_STRING));
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->long_strings, key));
+    if (id)
+        return id;
+    if (g_hash_table_size(writer->long_strings) >= MAX_KEPT)
+        g_hash_table_remove_all(writer->long_strings);
+    id = define_string(writer, text, length);
+    g_hash_table_insert(writer->long_strings, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+    return id;
+}
+
+uint64_t writer_string(Writer *writer, const char *text, size_t length)
+{
+    static const uint64_t mix = 0x9e3779b97f4a7c15;
+    length = length ? strnlen(text, length) : 0;
+    if (length == 0)
+        return 0;
+    if (length > RECENT_LENGTH)
+        return long_string(writer, text, length);
+    uint64_t hash = length;
+    size_t i = 0;
+    for (uint64_t word; i + sizeof word <= length; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        hash = (hash ^ word) * mix;
+    }
+    for (; i < length; i++)
+        hash = hash * 131 + (uint8_t)text[i];
+    Recent *recent = &writer->recent[hash * mix >> (64 - RECENT_BITS)];
+    if (recent->length != length || memcmp(recent->text, text, length) != 0) {
+        recent->id = define_string(writer, text, length);
+        recent->length = (uint32_t)length;
+        memcpy(recent->text, text, length);
+    }
+    return recent->id;
+}
+
+static uint32_t name_id(Writer *writer, const char *name)
+{
+    return name ? (uint32_t)writer_string(writer, name, strlen(name)) : 0;
+}
+
+uint32_t writer_class(Writer *writer, const ClassSpec *spec)
+{
+    const uint8_t count = (uint8_t)MIN(spec->field_count, MAX_FIELDS);
+    WireField fields[MAX_FIELDS];
+    for (uint32_t i = 0; i < count; i++)
+        fields[i] = (WireField){name_id(writer, spec->fields[i].name),
+                                name_id(writer, spec->fields[i].labels), spec->fields[i].kind};
+    const WireClass class = {name_id(writer, spec->name), spec->dialect, spec->kernel_version,
+                             spec->tracer_version, count};
+    WireClass *body = begin(writer, WIRE_CLASS, 0, sizeof class + count * sizeof(WireField));
+    *body = class;
+    memcpy(body->fields, fields, count * sizeof(WireField));
+    g_byte_array_append(writer->field_counts, &count, 1);
+    return writer->field_counts->len - 1;
+}
+
+void writer_select_stream(Writer *writer, uint32_t index)
+{
+    writer->stream = index;
+}
+
+void writer_event(Writer *writer, const EventHead *head, const uint64_t *values)
+{
+    const size_t count = writer->field_counts->data[head->class_id];
+    EventHead *body =
+        begin(writer, WIRE_EVENT, writer->stream, sizeof *head + count * sizeof *values);
+    *body = *head;
+    uint64_t *copy = (uint64_t *)(body + 1);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = values[i];
+}
+
+void writer_loss(Writer *writer, const Loss *loss)
+{
+    *(Loss *)begin(writer, WIRE_LOSS, writer->stream, sizeof *loss) = *loss;
+}
+
+void writer_info(Writer *writer, Info key, const char *value)
+{
+    if (value && *value)
+        send_text(writer, WIRE_INFO, key, value, strlen(value));
+}
+
+void writer_progress(Writer *writer, double fraction)
+{
+    const uint32_t parts = fraction > 0 ? (uint32_t)(MIN(fraction, 1) * WIRE_WHOLE) : 0;
+    if (parts > writer->progress)
+        begin(writer, WIRE_PROGRESS, writer->progress = parts, 0);
+}
+
+void writer_warn(Writer *writer, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    send_text(writer, WIRE_WARNING, 0, text, strlen(text));
+}
+
+void writer_fail(Writer *writer, const char *message)
+{
+    send_text(writer, WIRE_FAILURE, 0, message, strlen(message));
+}

@@ -1,0 +1,32 @@
+/* A reader's only output. It runs in the reader's process and sends batches to the parent.
+ * Events and losses must be written in time order. */
+#pragma once
+
+#include "model/input.h"
+
+typedef struct Writer Writer;
+
+Writer *writer_new(int fd);
+/* Flushes first. */
+void writer_free(Writer *writer);
+/* Sends what is buffered: for a reader that is about to wait for its input. */
+void writer_flush(Writer *writer);
+
+/* Declares a class and returns the class_id for its events. Declare each one when its first
+ * event comes. Fields past MAX_FIELDS are dropped. */
+uint32_t writer_class(Writer *writer, const ClassSpec *spec);
+/* The value for a text field. It ends at the first NUL, if there is one within `length`. */
+uint64_t writer_string(Writer *writer, const char *text, size_t length);
+/* Says which of the job's streams the events and losses after it come from; 0 at first. */
+void writer_select_stream(Writer *writer, uint32_t index);
+/* `values` has one entry per field of the class. */
+void writer_event(Writer *writer, const EventHead *head, const uint64_t *values);
+void writer_loss(Writer *writer, const Loss *loss);
+
+void writer_info(Writer *writer, Info key, const char *value);
+/* How much of the job is done, from 0 to 1. Cheap enough to call often. */
+void writer_progress(Writer *writer, double fraction);
+/* A problem that reading carries on after. It names the file, as "PATH: what is wrong". */
+void writer_warn(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Why the job stopped. Called for the reader, with the error that it returned. */
+void writer_fail(Writer *writer, const char *message);

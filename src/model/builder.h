@@ -1,0 +1,28 @@
+/* Builds a model from events given in time order: stores each one and runs its handler. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct Builder Builder;
+
+Builder *builder_new(Model *model);
+void builder_free(Builder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)
+
+/* Keeps only this part of the trace. Earlier events still set the states at its start. */
+void builder_set_window(Builder *builder, TimeSpec from, TimeSpec to);
+
+StringId builder_intern(Builder *builder, const char *text);
+/* The first value given for each key stands. */
+void builder_info(Builder *builder, Info key, const char *value);
+/* A problem in reading, for the user. Repeats are dropped. */
+void builder_warn(Builder *builder, const char *text);
+/* The class_id for events; the same for the same spec. INDEX_NONE past MAX_CLASSES. */
+uint32_t builder_class(Builder *builder, const ClassSpec *spec);
+/* `values` has one entry per field of the class. False once the window's end is passed. */
+bool builder_event(Builder *builder, const EventHead *head, const uint64_t *values);
+void builder_loss(Builder *builder, const Loss *loss);
+/* False when another batch of events might not fit in memory, on disk or in the model. */
+bool builder_has_room(Builder *builder);
+/* Settles what only the end of the trace can. Call it once, last. */
+void builder_finish(Builder *builder);

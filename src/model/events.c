@@ -1,0 +1,185 @@
+#include "model/events.h"
+
+#include "model/symbols.h"
+
+#include <inttypes.h>
+
+enum {
+    BLOCK_UNITS = 1 << RECORD_BLOCK_BITS,
+    MAX_BLOCKS = 1 << (32 - RECORD_BLOCK_BITS),
+    MAX_RECORD = offsetof(Record, packed) + MAX_FIELDS * 10,
+    RECENT_BITS = 15,
+};
+
+struct EventStore {
+    Model *model;
+    uint32_t used_units; /* of the last block */
+    /* Records by hash. A newer one evicts an older, which bounds the cost of sharing. */
+    struct {
+        uint32_t check;
+        uint32_t id;
+    } recent[1 << RECENT_BITS];
+};
+
+const char *event_name(const Model *model, EventId event)
+{
+    return model_string(model, event_class(model, event_record(model, event)->class_id)->name);
+}
+
+ThreadId event_thread(const Model *model, EventId event)
+{
+    const Record *record = event_record(model, event);
+    return record->thread ? record->thread
+                          : model_running_at(model, record->cpu, event_time(model, event));
+}
+
+EventId event_first_from(const Model *model, Time time)
+{
+    return VEC_COUNT_UNTIL(&model->event_times, Time, time - 1);
+}
+
+/* Values are stored seven bits to a byte, with the sign moved to the lowest bit. */
+static inline uint8_t *pack(uint8_t *out, uint64_t value)
+{
+    value = value << 1 ^ (0 - (value >> 63));
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+void record_unpack(const Record *record, uint32_t count, uint64_t *values)
+{
+    const uint8_t *in = record->packed;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t value = *in & 0x7f;
+        for (int shift = 7; *in++ & 0x80; shift += 7)
+            value |= (uint64_t)(*in & 0x7f) << shift;
+        values[i] = value >> 1 ^ (0 - (value & 1));
+    }
+}
+
+static void append_label(GString *out, const char *labels, uint64_t value)
+{
+    for (const char *line = labels; *line;) {
+        const char *end = strchrnul(line, '\n');
+        char *equals;
+        if (g_ascii_strtoull(line, &equals, 0) == value && *equals == '=') {
+            g_string_append_printf(out, " (%.*s)", (int)(end - equals - 1), equals + 1);
+            return;
+        }
+        line = end + (*end != '\0');
+    }
+}
+
+static void append_stack(GString *out, const Model *model, const char *stack)
+{
+    g_auto(GStrv) frames = g_strsplit(stack, "\n", -1);
+    for (char **frame = frames; *frame && **frame; frame++) {
+        char *end;
+        const uint64_t address = g_ascii_strtoull(*frame, &end, 16);
+        const char *name = *end ? NULL : symbols_find(model->symbols, address);
+        g_string_append_printf(out, "%s%s", frame == frames ? "" : " < ", name ? name : *frame);
+    }
+}
+
+void field_append_value(GString *out, const Model *model, const Field *field, uint64_t value)
+{
+    switch (field->kind) {
+    case FIELD_STRING:
+        g_string_append(out, model_string(model, (StringId)value));
+        return;
+    case FIELD_STACK:
+        append_stack(out, model, model_string(model, (StringId)value));
+        return;
+    case FIELD_HEX: {
+        const char *name = symbols_find(model->symbols, value);
+        g_string_append_printf(out, "0x%" PRIx64, value);
+        if (name)
+            g_string_append_printf(out, " (%s)", name);
+        break;
+    }
+    case FIELD_SIGNED:
+        g_string_append_printf(out, "%" PRId64, (int64_t)value);
+        break;
+    default:
+        g_string_append_printf(out, "%" PRIu64, value);
+    }
+    append_label(out, model_string(model, field->labels), value);
+}
+
+void event_append_fields(GString *out, const Model *model, EventId event)
+{
+    const Record *record = event_record(model, event);
+    const EventClass *class = event_class(model, record->class_id);
+    const uint32_t count = class->field_count;
+    uint64_t values[MAX_FIELDS];
+    record_unpack(record, count, values);
+    for (uint32_t i = 0; i < count; i++) {
+        const Field *field = class_field(model, class, i);
+        g_string_append_printf(out, "%s%s=", i ? " " : "", model_string(model, field->name));
+        field_append_value(out, model, field, values[i]);
+    }
+}
+
+EventStore *event_store_new(Model *model)
+{
+    EventStore *store = g_new0(EventStore, 1);
+    store->model = model;
+    store->used_units = BLOCK_UNITS;
+    return store;
+}
+
+void event_store_free(EventStore *store)
+{
+    g_free(store);
+}
+
+bool event_store_is_full(const EventStore *store)
+{
+    return store->model->record_blocks.count >= MAX_BLOCKS - 1 ||
+           event_count(store->model) >= INT32_MAX;
+}
+
+static uint32_t add_record(EventStore *store, const Record *record, size_t size)
+{
+    Model *model = store->model;
+    /* Room for the largest record is always left, so any candidate can be compared in full. */
+    if (store->used_units + MAX_RECORD / RECORD_UNIT + 1 > BLOCK_UNITS) {
+        const void *block = arena_alloc(model->arena, (size_t)BLOCK_UNITS * RECORD_UNIT);
+        *VEC_ADD(model->arena, &model->record_blocks, Link) = link_make(model, block);
+        store->used_units = 0;
+    }
+    const uint32_t id = (model->record_blocks.count - 1) << RECORD_BLOCK_BITS | store->used_units;
+    memcpy((Record *)record_at(model, id), record, size);
+    store->used_units += (uint32_t)(size + RECORD_UNIT - 1) / RECORD_UNIT;
+    return id;
+}
+
+void event_store_add(EventStore *store, const EventHead *head, ThreadId thread,
+                     const uint64_t *values)
+{
+    static const uint64_t mix = 0x9e3779b97f4a7c15;
+    Model *model = store->model;
+    EventClass *class = event_class(model, head->class_id);
+    _Alignas(Record) uint8_t bytes[MAX_RECORD];
+    Record *record = (Record *)bytes;
+    *record = (Record){thread, (uint16_t)head->class_id, head->cpu, head->context};
+    uint8_t *end = bytes + offsetof(Record, packed);
+    uint64_t hash = ((uint64_t)thread << 32 | head->class_id << 16 | head->cpu) * mix;
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        end = pack(end, values[i]);
+        hash = (hash ^ hash >> 32 ^ values[i]) * mix;
+    }
+    const size_t size = (size_t)(end - bytes);
+    const uint32_t check = (uint32_t)(hash >> 16) | 1;
+    const size_t slot = hash >> (64 - RECENT_BITS);
+    if (store->recent[slot].check != check ||
+        memcmp(record_at(model, store->recent[slot].id), record, size) != 0) {
+        store->recent[slot].check = check;
+        store->recent[slot].id = add_record(store, record, size);
+    }
+    *VEC_ADD(model->arena, &model->event_times, Time) = head->time;
+    *VEC_ADD(model->arena, &model->event_records, uint32_t) = store->recent[slot].id;
+    class->event_count++;
+}

@@ -1,0 +1,84 @@
+/* Every event of the trace, with all its fields. An event is a time and a reference to a packed
+ * record; events that differ only in time, as most do, share one record. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    StringId name;
+    StringId labels;
+    uint32_t kind;
+} Field;
+
+typedef struct {
+    StringId name;
+    uint32_t first_field;
+    uint32_t field_count;
+    uint64_t event_count;
+} EventClass;
+
+typedef struct {
+    ThreadId thread; /* THREAD_NONE when not known at the time: see event_thread() */
+    uint16_t class_id;
+    uint16_t cpu;
+    uint8_t context;
+    uint8_t packed[];
+} Record;
+
+enum { RECORD_BLOCK_BITS = 16, RECORD_UNIT = 4 };
+
+static inline uint32_t event_count(const Model *model)
+{
+    return model->event_times.count;
+}
+
+static inline Time event_time(const Model *model, EventId event)
+{
+    return *VEC_AT(&model->event_times, Time, event);
+}
+
+/* Equal for events that share a record. */
+static inline uint32_t event_record_id(const Model *model, EventId event)
+{
+    return *VEC_AT(&model->event_records, uint32_t, event);
+}
+
+static inline const Record *record_at(const Model *model, uint32_t id)
+{
+    const Link block = *VEC_AT(&model->record_blocks, Link, id >> RECORD_BLOCK_BITS);
+    return link_follow(model, block + (Link)(id % (1U << RECORD_BLOCK_BITS)) * RECORD_UNIT);
+}
+
+static inline const Record *event_record(const Model *model, EventId event)
+{
+    return record_at(model, event_record_id(model, event));
+}
+
+static inline EventClass *event_class(const Model *model, uint32_t class_id)
+{
+    return VEC_AT(&model->classes, EventClass, class_id);
+}
+
+static inline const Field *class_field(const Model *model, const EventClass *class, uint32_t index)
+{
+    return VEC_AT(&model->fields, Field, class->first_field + index);
+}
+
+const char *event_name(const Model *model, EventId event);
+ThreadId event_thread(const Model *model, EventId event);
+/* The first event at or after `time`; event_count() if there is none. */
+EventId event_first_from(const Model *model, Time time);
+void record_unpack(const Record *record, uint32_t count, uint64_t *values);
+
+/* These append raw bytes from the trace; see text.h before showing them. */
+void field_append_value(GString *out, const Model *model, const Field *field, uint64_t value);
+/* "name=value name=value". */
+void event_append_fields(GString *out, const Model *model, EventId event);
+
+typedef struct EventStore EventStore;
+
+EventStore *event_store_new(Model *model);
+void event_store_free(EventStore *store);
+bool event_store_is_full(const EventStore *store);
+void event_store_add(EventStore *store, const EventHead *head, ThreadId thread,
+                     const uint64_t *values);

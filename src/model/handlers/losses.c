@@ -1,0 +1,69 @@
+#include "model/handlers/live.h"
+
+static void add_hole(GArray *holes, Range hole)
+{
+    while (holes->len > 0 && g_array_index(holes, Range, holes->len - 1).to >= hole.from) {
+        const Range last = g_array_index(holes, Range, holes->len - 1);
+        hole = (Range){MIN(last.from, hole.from), MAX(last.to, hole.to)};
+        g_array_set_size(holes, holes->len - 1);
+    }
+    g_array_append_val(holes, hole);
+}
+
+/* Whatever was in progress may have ended unseen. */
+static void forget_pending(Builder *builder, Loss loss)
+{
+    Model *model = builder->model;
+    LiveCpu *live = live_cpu(builder, loss.cpu);
+    for (uint32_t vector = 0; vector < SOFTIRQ_VECTORS; vector++) {
+        if (live->raised[vector] == TIME_NONE)
+            continue;
+        const uint32_t id = live_resource_id(builder, RESOURCE_SOFTIRQ, vector, 0);
+        live->raised[vector] = TIME_NONE;
+        live_resource(builder, id)->other--;
+        live_resource_changed(builder, id);
+    }
+    for (uint32_t id = 0; g_hash_table_size(builder->requests) && id < model->resources.count; id++)
+        if (model_resource(model, id)->kind == RESOURCE_DISK) {
+            *live_resource(builder, id) = (LiveResource){0};
+            live_change(builder, &model_resource(model, id)->use, loss.from, USE_UNKNOWN, 0);
+        }
+    g_hash_table_remove_all(builder->requests);
+    g_hash_table_remove_all(builder->timers);
+
+    builder->queue_epoch++;
+    for (uint32_t cpu = 0; cpu < model->cpus.count; cpu++)
+        live_change(builder, &model_cpu(model, cpu)->queue, loss.from, USE_UNKNOWN, 0);
+    live_change(builder, &model_cpu(model, loss.cpu)->idle_states, loss.from, USE_UNKNOWN, 0);
+}
+
+void loss_apply(Builder *builder, Loss loss)
+{
+    Model *model = builder->model;
+    const bool placed = loss.cpu < MAX_CPUS;
+    if (placed)
+        live_add_cpu(builder, loss.cpu);
+    if (loss.from == TIME_NONE)
+        loss.from = placed ? live_cpu(builder, loss.cpu)->last_event : builder->now;
+    loss.from = CLAMP(loss.from, builder->origin, TIME_MAX);
+    loss.to = placed ? CLAMP(loss.to, loss.from, TIME_MAX) : loss.from;
+
+    if (loss.kind != LOSS_NOT_STARTED && (!builder->warming || loss.to > model->start)) {
+        *VEC_ADD(builder->arena, &model->losses, Loss) = loss;
+        if (loss.count < 0)
+            model->uncounted_losses++;
+        else
+            model->lost_events += MIN(loss.count, TIME_MAX - model->lost_events);
+    }
+    if (!placed || loss.kind == LOSS_USER)
+        return;
+    if (loss.kind == LOSS_NOT_STARTED && live_cpu(builder, loss.cpu)->current != THREAD_NONE)
+        return;
+    state_lose_cpu(builder, loss.cpu, loss.from);
+    live_cpu(builder, loss.cpu)->whole_since = loss.to;
+    if (loss.kind == LOSS_NOT_STARTED)
+        return;
+    forget_pending(builder, loss);
+    if (loss.to > loss.from)
+        add_hole(builder->holes, (Range){loss.from, loss.to});
+}

@@ -1,0 +1,284 @@
+#include "model/track.h"
+
+enum { BLOCK = 32, FANOUT = 8, LEVELS = 9, STATE_BITS = 3 };
+
+typedef struct __attribute__((packed, aligned(4))) {
+    Time start;
+    uint32_t value;
+} Packed;
+
+typedef struct {
+    Time in_state[TRACK_STATES];
+} Totals;
+
+typedef struct __attribute__((packed, aligned(4))) {
+    Time length;
+    uint32_t index;
+} Longest;
+
+/* Entry k of `ends`, `totals` and `longest[0]` is made when block k of the slices is closed. */
+typedef struct {
+    Vec ends;
+    Vec totals;
+    Vec longest[LEVELS];
+} Index;
+
+static inline Packed *packed_at(const Track *track, uint32_t index)
+{
+    return VEC_AT(&track->slices, Packed, index);
+}
+
+static inline Index *index_of(const Track *track)
+{
+    return link_follow(track, track->index);
+}
+
+static inline Longest longer(Longest a, Longest b)
+{
+    return b.length > a.length ? b : a;
+}
+
+static void pyramid_add(Arena *arena, Index *index, Longest entry)
+{
+    for (int level = 0; level < LEVELS; level++) {
+        Vec *row = &index->longest[level];
+        *VEC_ADD(arena, row, Longest) = entry;
+        if (row->count % FANOUT != 0)
+            return;
+        for (uint32_t i = row->count - FANOUT; i < row->count; i++)
+            entry = longer(entry, *VEC_AT(row, Longest, i));
+    }
+}
+
+static void close_block(Arena *arena, Track *track)
+{
+    if (!track->index)
+        track->index = link_make(track, arena_alloc(arena, sizeof(Index)));
+    Index *index = index_of(track);
+    Totals totals = index->totals.count ? *VEC_LAST(&index->totals, Totals) : (Totals){{0}};
+    Longest longest = {-1, 0};
+    const uint32_t next = track_count(track) - 1;
+    const Packed *slice = packed_at(track, next - BLOCK);
+    for (uint32_t i = next - BLOCK; i < next; i++) {
+        const Packed *following = packed_at(track, i + 1);
+        const Time length = following->start - slice->start;
+        totals.in_state[slice->value % TRACK_STATES] += length;
+        if (slice->value % TRACK_STATES == TRACK_ACTIVE)
+            longest = longer(longest, (Longest){length, i});
+        slice = following;
+    }
+    *VEC_ADD(arena, &index->ends, Time) = slice->start;
+    *VEC_ADD(arena, &index->totals, Totals) = totals;
+    pyramid_add(arena, index, longest);
+}
+
+void track_append(Arena *arena, Track *track, Time time, uint32_t state, uint32_t detail)
+{
+    const uint32_t count = track_count(track);
+    if (count > 0)
+        time = MAX(time, packed_at(track, count - 1)->start);
+    *VEC_ADD(arena, &track->slices, Packed) = (Packed){time, state | detail << STATE_BITS};
+    if (count > 0 && count % BLOCK == 0)
+        close_block(arena, track);
+}
+
+void track_revise(Track *track, uint32_t state, uint32_t detail)
+{
+    packed_at(track, track_count(track) - 1)->value = state | detail << STATE_BITS;
+}
+
+void track_restart(Track *track, Time time)
+{
+    g_assert(track_count(track) == 1);
+    packed_at(track, 0)->start = time;
+}
+
+void track_end(Track *track, Time time)
+{
+    if (track->ended)
+        return;
+    track->end = track_count(track) ? MAX(time, track_last(track).start) : time;
+    track->ended = true;
+}
+
+static inline Time slice_end(const Track *track, uint32_t index)
+{
+    if (index + 1 < track_count(track))
+        return packed_at(track, index + 1)->start;
+    return track->ended ? track->end : TIME_MAX;
+}
+
+Slice track_slice(const Track *track, uint32_t index)
+{
+    const Packed *packed = packed_at(track, index);
+    return (Slice){packed->start, slice_end(track, index), packed->value % TRACK_STATES,
+                   packed->value >> STATE_BITS, index};
+}
+
+Slice track_last(const Track *track)
+{
+    return track_count(track) ? track_slice(track, track_count(track) - 1) : (Slice){0};
+}
+
+/* The last block that starts at or before `time`, not counting back past `known`. */
+static uint32_t block_at(const Track *track, uint32_t known, Time time)
+{
+    if (!track->index)
+        return 0;
+    const Vec *ends = &index_of(track)->ends;
+    if (known >= ends->count || *VEC_AT(ends, Time, known) > time)
+        return known;
+    return vec_count_until(ends, sizeof(Time), known, time);
+}
+
+/* The last slice that starts at or before `time`, or the first. */
+static uint32_t index_at(const Track *track, Time time)
+{
+    uint32_t index = block_at(track, 0, time) * BLOCK;
+    while (index + 1 < track_count(track) && packed_at(track, index + 1)->start <= time)
+        index++;
+    return index;
+}
+
+bool track_find(const Track *track, Time time, Slice *slice)
+{
+    if (track_count(track) > 0) {
+        *slice = track_slice(track, index_at(track, time));
+        if (slice->start <= time && time < slice->end)
+            return true;
+    }
+    *slice = (Slice){.start = time, .end = time};
+    return false;
+}
+
+uint32_t track_first_from(const Track *track, Time time)
+{
+    return index_at(track, time - 1);
+}
+
+/* Stops on the slice that holds the last instant before `to`. */
+static void sweep_advance(TrackSweep *sweep, Time to)
+{
+    const Track *track = sweep->track;
+    const uint32_t block = block_at(track, sweep->index / BLOCK, to - 1);
+    if (block > sweep->index / BLOCK) {
+        sweep->index = block * BLOCK;
+        memcpy(sweep->before, VEC_AT(&index_of(track)->totals, Totals, block - 1), sizeof(Totals));
+    }
+    const Packed *slice = packed_at(track, sweep->index);
+    while (sweep->index + 1 < track_count(track)) {
+        const Packed *following = packed_at(track, sweep->index + 1);
+        if (following->start >= to)
+            break;
+        sweep->before[slice->value % TRACK_STATES] += following->start - slice->start;
+        slice = following;
+        sweep->index++;
+    }
+    memcpy(sweep->until, sweep->before, sizeof sweep->until);
+    sweep->until[slice->value % TRACK_STATES] +=
+        range_length((Range){slice->start, track->ended ? MIN(to, track->end) : to});
+    sweep->position = to;
+}
+
+void track_sweep_start(TrackSweep *sweep, const Track *track, Time from)
+{
+    *sweep = (TrackSweep){.track = track, .position = from};
+    if (track_count(track) > 0)
+        sweep_advance(sweep, from);
+}
+
+TrackSummary track_sweep_next(TrackSweep *sweep, Time to)
+{
+    TrackSummary summary = {.first = sweep->index};
+    const Track *track = sweep->track;
+    const Time from = sweep->position;
+    if (track_count(track) == 0 || to <= from)
+        return summary;
+    for (int state = 0; state < TRACK_STATES; state++)
+        summary.in_state[state] = -sweep->until[state];
+    sweep_advance(sweep, to);
+    for (int state = 0; state < TRACK_STATES; state++)
+        summary.in_state[state] += sweep->until[state];
+
+    if (packed_at(track, summary.first)->start < from && slice_end(track, summary.first) <= from)
+        summary.first++;
+    if (packed_at(track, sweep->index)->start < to)
+        summary.count = sweep->index + 1 - summary.first;
+    return summary;
+}
+
+TrackSummary track_summarise(const Track *track, Range range)
+{
+    TrackSweep sweep;
+    track_sweep_start(&sweep, track, range.from);
+    return track_sweep_next(&sweep, range.to);
+}
+
+Time track_time_in_state(const Track *track, Range range, uint32_t state)
+{
+    return track_summarise(track, range).in_state[state];
+}
+
+static Longest longest_by_scan(const Track *track, Range range, uint32_t first, uint32_t end)
+{
+    Longest longest = {-1, 0};
+    for (uint32_t i = first; i < end; i++) {
+        const Packed *slice = packed_at(track, i);
+        if (slice->value % TRACK_STATES != TRACK_ACTIVE)
+            continue;
+        const Range whole = {slice->start, slice_end(track, i)};
+        longest = longer(longest, (Longest){range_length(range_clip(whole, range)), i});
+    }
+    return longest;
+}
+
+static Longest longest_by_pyramid(const Index *index, uint32_t first, uint32_t end)
+{
+    Longest longest = {-1, 0};
+    for (int level = 0; first < end; level++, first /= FANOUT, end /= FANOUT) {
+        const Vec *row = &index->longest[level];
+        for (; first < end && (first % FANOUT != 0 || level == LEVELS - 1); first++)
+            longest = longer(longest, *VEC_AT(row, Longest, first));
+        for (; first < end && end % FANOUT != 0; end--)
+            longest = longer(longest, *VEC_AT(row, Longest, end - 1));
+    }
+    return longest;
+}
+
+bool track_longest(const Track *track, Range range, const TrackSummary *summary, Slice *longest)
+{
+    if (summary->count == 0)
+        return false;
+    /* The first and last slices may be cut by the range, so no whole block includes them. */
+    const uint32_t end = summary->first + summary->count;
+    const uint32_t first_block = summary->first / BLOCK + 1;
+    const uint32_t end_block = (end - 1) / BLOCK;
+    Longest best;
+    if (first_block >= end_block) {
+        best = longest_by_scan(track, range, summary->first, end);
+    } else {
+        best = longest_by_scan(track, range, summary->first, first_block * BLOCK);
+        best = longer(best, longest_by_pyramid(index_of(track), first_block, end_block));
+        best = longer(best, longest_by_scan(track, range, end_block * BLOCK, end));
+    }
+    if (best.length >= 0)
+        *longest = track_slice(track, best.index);
+    return best.length >= 0;
+}
+
+TrackWalk track_walk(const Track *track, Range range)
+{
+    return (TrackWalk){.track = track, .range = range, .next = track_first_from(track, range.from)};
+}
+
+bool track_walk_next(TrackWalk *walk)
+{
+    while (walk->next < track_count(walk->track)) {
+        walk->slice = track_slice(walk->track, walk->next++);
+        if (walk->slice.start >= walk->range.to)
+            return false;
+        if (walk->slice.end > walk->range.from || walk->slice.start >= walk->range.from)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,95 @@
+/* The one timeline type: slices that follow each other without holes, each with a state and a
+ * detail. Running totals give the exact time in each state over any range in O(log n).
+ * A slice may have no length, and only the last one may be revised. */
+#pragma once
+
+#include "model/timestamp.h"
+#include "model/vec.h"
+
+enum {
+    TRACK_STATES = 8,
+    TRACK_UNKNOWN = 0, /* means the same on every track */
+    TRACK_ACTIVE = 1,  /* the state that track_longest() looks for */
+    TRACK_DETAIL_LIMIT = 1 << 29,
+};
+
+typedef struct {
+    Vec slices;
+    Link index; /* totals and the pyramid of longest slices; 0 while the track is short */
+    Time end;
+    bool ended;
+} Track;
+
+typedef struct {
+    Time start;
+    Time end; /* TIME_MAX for the last slice of a track that has not ended */
+    uint32_t state;
+    uint32_t detail;
+    uint32_t index;
+} Slice;
+
+/* What a range of a track holds. */
+typedef struct {
+    Time in_state[TRACK_STATES];
+    uint32_t first; /* the slices that touch the range are first to first + count - 1 */
+    uint32_t count;
+} TrackSummary;
+
+/* Summarises adjacent ranges from left to right, as the cells of a row are. */
+typedef struct {
+    const Track *track;
+    Time position;
+    uint32_t index;
+    Time before[TRACK_STATES]; /* totals of the slices before `index` */
+    Time until[TRACK_STATES];  /* totals up to `position` */
+} TrackSweep;
+
+/* Starts a slice at `time`, or at the last slice's start if that is later. */
+void track_append(Arena *arena, Track *track, Time time, uint32_t state, uint32_t detail);
+void track_revise(Track *track, uint32_t state, uint32_t detail);
+/* Moves the start of a track's only slice. */
+void track_restart(Track *track, Time time);
+void track_end(Track *track, Time time);
+
+static inline uint32_t track_count(const Track *track)
+{
+    return track->slices.count;
+}
+
+Slice track_slice(const Track *track, uint32_t index);
+/* An unknown slice when the track is empty. */
+Slice track_last(const Track *track);
+/* False, with an unknown slice, before the track's start and from its end on. */
+bool track_find(const Track *track, Time time, Slice *slice);
+/* The first slice that ends at or after `time`, so slices without length at `time` are not
+ * skipped. Past the end it is the last one. */
+uint32_t track_first_from(const Track *track, Time time);
+TrackSummary track_summarise(const Track *track, Range range);
+Time track_time_in_state(const Track *track, Range range, uint32_t state);
+/* The active slice that covers most of the range; `summary` is that range's. */
+bool track_longest(const Track *track, Range range, const TrackSummary *summary, Slice *longest);
+
+void track_sweep_start(TrackSweep *sweep, const Track *track, Time from);
+TrackSummary track_sweep_next(TrackSweep *sweep, Time to);
+
+/* Visits the slices that touch a range, unclipped:
+ *     for (TrackWalk walk = track_walk(track, range); track_walk_next(&walk);) ... walk.slice */
+typedef struct {
+    const Track *track;
+    Range range;
+    uint32_t next;
+    Slice slice;
+} TrackWalk;
+
+TrackWalk track_walk(const Track *track, Range range);
+bool track_walk_next(TrackWalk *walk);
+
+static inline Range slice_range(Slice slice)
+{
+    return (Range){slice.start, slice.end};
+}
+
+static inline Time slice_overlap(Slice slice, Range range)
+{
+    return range_length(range_clip(slice_range(slice), range));
+}

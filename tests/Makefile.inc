@@ -1,0 +1,32 @@
+# A unit test is tests/unit/NAME.c: add tests/unit/NAME.test to UNIT_TESTS.
+# An end-to-end test is a Python unittest file: add it to END_TO_END_TESTS.
+UNIT_TESTS =
+END_TO_END_TESTS =
+
+check_LIBRARIES = libtests.a
+libtests_a_SOURCES = tests/unit/harness.c tests/unit/harness.h
+UNIT_LDADD = libtests.a $(LDADD) $(CUNIT_LIBS)
+
+tests/unit/%.test: tests/unit/%.c libtests.a libschedview.a
+	@$(MKDIR_P) tests/unit
+	$(AM_V_CCLD)$(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(UNIT_LDADD) $(LIBS)
+
+TRACE_ARCHIVES = tests/traces/calls.tar.xz tests/traces/defaults.tar.xz \
+	tests/traces/faults.tar.xz tests/traces/hotplug.tar.xz tests/traces/lifecycle.tar.xz \
+	tests/traces/lossy.tar.xz tests/traces/realtime.tar.xz
+
+test-traces/stamp: $(TRACE_ARCHIVES)
+	$(AM_V_GEN)rm -rf test-traces && mkdir test-traces && \
+	for archive in $^; do tar -xf $$archive -C test-traces || exit; done && touch $@
+
+clean-local:
+	rm -rf test-traces
+
+check_DATA = test-traces/stamp $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS) $(END_TO_END_TESTS)
+TEST_EXTENSIONS = .test .py
+PY_LOG_COMPILER = python3 -B
+AM_TESTS_ENVIRONMENT = export SCHEDVIEW='$(abs_builddir)/schedview' \
+	TEST_TRACES='$(abs_builddir)/test-traces' TEST_BUILD='$(abs_builddir)';
+CLEANFILES += $(UNIT_TESTS)
+EXTRA_DIST += $(UNIT_TESTS:.test=.c) $(END_TO_END_TESTS) $(TRACE_ARCHIVES) tests/e2e/common.py

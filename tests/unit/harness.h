@@ -1,0 +1,26 @@
+/* Runs a file's tests under CUnit. Each test program defines `tests`, ending with an empty row. */
+#pragma once
+
+#include <CUnit/CUnit.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *name;
+    void (*run)(void);
+} Test;
+
+extern const Test tests[];
+
+#define TEST(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+
+/* As CUnit's own assertions, but a failure shows both values. */
+#define CHECK_INT(actual, expected)                                                                \
+    check_int((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
+#define CHECK_TEXT(actual, expected) check_text(actual, expected, #actual, __FILE__, __LINE__)
+
+void check_int(int64_t actual, int64_t expected, const char *what, const char *file, unsigned line);
+void check_text(const char *actual, const char *expected, const char *what, const char *file,
+                unsigned line);
