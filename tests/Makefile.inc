@@ -5,11 +5,11 @@ END_TO_END_TESTS =
 
 check_LIBRARIES = libtests.a
 libtests_a_SOURCES = tests/unit/harness.c tests/unit/harness.h
-UNIT_LDADD = libtests.a $(LDADD) $(CUNIT_LIBS)
+UNIT_LINK = libtests.a $(LDADD) $(CUNIT_LIBS)
 
 tests/unit/%.test: tests/unit/%.c libtests.a libschedview.a
 	@$(MKDIR_P) tests/unit
-	$(AM_V_CCLD)$(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(UNIT_LDADD) $(LIBS)
+	$(AM_V_CCLD)$(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -o $@ $< $(UNIT_LINK) $(LIBS)
 
 TRACE_ARCHIVES = tests/traces/calls.tar.xz tests/traces/defaults.tar.xz \
 	tests/traces/faults.tar.xz tests/traces/hotplug.tar.xz tests/traces/lifecycle.tar.xz \
