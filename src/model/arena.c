@@ -63,9 +63,14 @@ void arena_free(Arena *arena)
     g_free(arena);
 }
 
+char *arena_folder_path(void)
+{
+    return g_build_filename(g_get_user_cache_dir(), "schedview", NULL);
+}
+
 char *arena_folder(void)
 {
-    char *folder = g_build_filename(g_get_user_cache_dir(), "schedview", NULL);
+    char *folder = arena_folder_path();
     g_mkdir_with_parents(folder, 0700);
     return folder;
 }

@@ -26,7 +26,8 @@ bool arena_make_room(Arena *arena, size_t size);
 /* Zeroed and aligned to 8 bytes. */
 void *arena_alloc(Arena *arena, size_t size);
 
-/* The private folder for large files, created if need be. */
+/* The private folder for large files. The second creates it if need be. */
+char *arena_folder_path(void);
 char *arena_folder(void);
 
 /* A link is a distance from its owner, so it holds wherever the arena is mapped. */

@@ -1,4 +1,7 @@
 libschedview_a_SOURCES += \
+	src/import/cache.c \
+	src/import/cache.h \
+	src/import/cache_key.c \
 	src/import/ctf/ctf.c \
 	src/import/ctf/ctf.h \
 	src/import/ctf/events.c \
