@@ -1,0 +1,228 @@
+#include "import/perf/header.h"
+
+#include "import/tracepoints/preamble.h"
+#include "model/error.h"
+
+#include <event-parse.h>
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+enum {
+    FEATURE_TRACING_DATA = 1,
+    FEATURE_HOST = 3,
+    FEATURE_RELEASE = 4,
+    FEATURE_VERSION = 5,
+    FEATURE_MACHINE = 6,
+    FEATURE_EVENT_NAMES = 12,
+    FEATURE_SAMPLE_TIMES = 21,
+    FEATURE_FOLDER = 24,
+    FEATURE_CLOCK = 29,
+};
+
+enum { PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16, MAX_FORMAT_SIZE = 1 << 20 };
+
+/* libtraceevent can crash on a damaged print format, and the fields can be read without it. */
+static void add_format(const char *system, Bytes format, void *data)
+{
+    const Header *header = data;
+    g_autoptr(GString) text =
+        g_string_new_len((const char *)format.data, (gssize)MIN(format.size, MAX_FORMAT_SIZE));
+    const char *print = strstr(text->str, "print fmt:");
+    if (print && header->job->salvage)
+        g_string_append(g_string_truncate(text, (size_t)(print - text->str)), "print fmt: \"\"\n");
+    tep_parse_event(header->tep, text->str, text->len, system);
+}
+
+static void read_tracing_data(Header *header, Bytes bytes)
+{
+    Preamble preamble;
+    if (!preamble_read(&bytes, &preamble))
+        return;
+    tep_set_file_bigendian(header->tep, preamble.big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
+    tep_set_long_size(header->tep, preamble.long_size == 4 ? 4 : 8);
+    preamble_read_formats(&bytes, add_format, header);
+}
+
+static void read_event_names(Header *header, Bytes bytes)
+{
+    const uint64_t count = bytes_number(&bytes, 4);
+    const uint64_t attribute_size = bytes_number(&bytes, 4);
+    for (uint64_t i = 0; i < count && !bytes.failed; i++) {
+        bytes_take(&bytes, attribute_size);
+        const uint64_t id_count = bytes_number(&bytes, 4);
+        const Bytes name = bytes_block(&bytes, 4);
+        Bytes ids = bytes_take_array(&bytes, id_count, 8);
+        Attribute *attribute = attributes_find(&header->attributes, bytes_number(&ids, 8));
+        if (attribute && !attribute->name)
+            attribute->name = bytes_to_text(name);
+    }
+}
+
+static void read_text(Header *header, Info key, Bytes bytes)
+{
+    g_autofree char *text = bytes_to_text(bytes_block(&bytes, 4));
+    g_autofree char *tracer = g_strchomp(g_strconcat("perf ", text, NULL));
+    writer_info(header->writer, key, key == INFO_TRACER ? tracer : text);
+    if (key == INFO_KERNEL)
+        header->kernel_version = kernel_version_parse(text);
+}
+
+static void read_clock(const Header *header, Bytes bytes)
+{
+    bytes_take(&bytes, 8); /* a version and the clock's id */
+    const uint64_t wall = bytes_number(&bytes, 8);
+    const uint64_t own = bytes_number(&bytes, 8);
+    g_autofree char *offset = g_strdup_printf("%" PRId64, (int64_t)(wall - own));
+    if (!bytes.failed && wall < TIME_MAX && own < TIME_MAX)
+        writer_info(header->writer, INFO_WALL_OFFSET, offset);
+}
+
+/* perf notes them in an order that is only roughly that of time. */
+static void read_sample_times(Header *header, Bytes bytes)
+{
+    static const Time margin = 60 * TIME_S;
+    const uint64_t first = bytes_number(&bytes, 8);
+    const uint64_t last = bytes_number(&bytes, 8);
+    if (first > 0 && first <= last && last < TIME_MAX)
+        header->sample_times = (Range){(Time)first - margin, (Time)last + margin};
+}
+
+static void read_feature(Header *header, uint64_t feature, Bytes bytes)
+{
+    static const Info texts[] = {[FEATURE_HOST] = INFO_HOST,
+                                 [FEATURE_RELEASE] = INFO_KERNEL,
+                                 [FEATURE_VERSION] = INFO_TRACER,
+                                 [FEATURE_MACHINE] = INFO_MACHINE};
+    switch (feature) {
+    case FEATURE_TRACING_DATA:
+        read_tracing_data(header, bytes);
+        break;
+    case FEATURE_EVENT_NAMES:
+        read_event_names(header, bytes);
+        break;
+    case FEATURE_SAMPLE_TIMES:
+        read_sample_times(header, bytes);
+        break;
+    case FEATURE_FOLDER:
+        header->is_folder = true;
+        break;
+    case FEATURE_CLOCK:
+        read_clock(header, bytes);
+        break;
+    default:
+        if (feature >= FEATURE_HOST && feature <= FEATURE_MACHINE)
+            read_text(header, texts[feature], bytes);
+    }
+}
+
+static Bytes take_section(Bytes *table, Bytes file)
+{
+    const uint64_t offset = bytes_number(table, 8);
+    const uint64_t size = bytes_number(table, 8);
+    return table->failed ? *table : bytes_slice(file, offset, size);
+}
+
+static void read_features(Header *header, uint64_t present, Bytes table, Bytes file)
+{
+    /* The set is an array of longs, so a 32-bit big-endian machine has the halves exchanged. */
+    if (!(present >> FEATURE_HOST & 1) && present >> (32 + FEATURE_HOST) & 1)
+        present = present << 32 | present >> 32;
+    bool whole = true;
+    for (; present; present &= present - 1) {
+        const Bytes section = take_section(&table, file);
+        whole &= !section.failed;
+        if (!section.failed)
+            read_feature(header, (uint64_t)__builtin_ctzll(present), section);
+    }
+    if (!whole)
+        writer_warn(header->writer, _("%s: cut short or damaged after its events"),
+                    header->job->name);
+}
+
+static bool read_attributes(Header *header, Bytes table, uint64_t entry_size, Bytes file)
+{
+    while (table.size > 0 && entry_size > SECTION_SIZE) {
+        const Bytes attribute = bytes_take(&table, entry_size - SECTION_SIZE);
+        if (!attributes_add(&header->attributes, attribute, take_section(&table, file)))
+            return false;
+    }
+    return header->attributes.all->len > 0;
+}
+
+static bool read_sections(Header *header, Bytes file)
+{
+    Bytes fields = bytes_from(file, PIPE_HEADER_SIZE);
+    const uint64_t entry_size = bytes_number(&fields, 8);
+    const Bytes attributes = take_section(&fields, file);
+    const uint64_t data_offset = bytes_number(&fields, 8);
+    const uint64_t data_size = bytes_number(&fields, 8);
+    bytes_take(&fields, SECTION_SIZE);
+    const uint64_t features = bytes_number(&fields, 8);
+    Bytes rest = header->data = bytes_from(file, data_offset);
+    if (fields.failed || rest.failed || !read_attributes(header, attributes, entry_size, file))
+        return false;
+    if (data_size == 0 || data_size > rest.size) {
+        header->ending = data_size ? ENDING_CUT : ENDING_KILLED;
+        return true;
+    }
+    header->data = bytes_take(&rest, data_size);
+    read_features(header, features, rest, file);
+    return true;
+}
+
+Header *header_read(Bytes file, const Job *job, Writer *writer, GError **error)
+{
+    g_autoptr(Header) header = g_new0(Header, 1);
+    header->job = job;
+    header->writer = writer;
+    header->sample_times = (Range){0, TIME_MAX};
+    attributes_init(&header->attributes);
+    tep_set_loglevel(TEP_LOG_NONE);
+    header->tep = tep_alloc();
+
+    /* The signature is a number, which reads "PERFILE2" in little-endian order. */
+    file.swap = (bytes_number_at(file, 0, 1) == 'P') != (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+    if (bytes_number_at(file, 8, 8) == PIPE_HEADER_SIZE) {
+        header->data = bytes_from(file, PIPE_HEADER_SIZE);
+    } else if (!read_sections(header, file)) {
+        error_fail(error, _("%s: the perf.data header is cut short or damaged"), job->name);
+        return NULL;
+    }
+    return g_steal_pointer(&header);
+}
+
+void header_free(Header *header)
+{
+    attributes_clear(&header->attributes);
+    tep_free(header->tep);
+    g_free(header);
+}
+
+bool header_take_record(Header *header, const Record *record, Bytes *rest)
+{
+    Bytes body = record->body;
+    switch (record->type) {
+    case RECORD_ATTRIBUTE: {
+        const Bytes attribute = bytes_take(&body, bytes_number_at(body, 4, 4));
+        return attributes_add(&header->attributes, attribute, body);
+    }
+    case RECORD_FEATURE: {
+        const uint64_t feature = bytes_number(&body, 8);
+        read_feature(header, feature, body);
+        break;
+    }
+    case RECORD_TRACING_DATA:
+        read_tracing_data(header, bytes_take(rest, bytes_number(&body, 4)));
+        break;
+    case RECORD_AUXTRACE:
+        bytes_take(rest, bytes_number(&body, 8));
+        break;
+    case RECORD_THREAD_MAP:
+        /* A count, then tids; a recording of whole CPUs has the single tid -1. */
+        header->some_threads_only = (int32_t)bytes_number_at(body, 8, 8) > 0;
+        break;
+    default:
+        break;
+    }
+    return !rest->failed;
+}

@@ -1,0 +1,103 @@
+/* The records in perf.data's data section, and the attributes that say what is in them. The
+ * layouts are those of perf_event_open(2). */
+#pragma once
+
+#include "import/tracepoints/bytes.h"
+#include "model/input.h"
+
+/* The kernel's types, then from 64 the ones that perf adds. */
+enum {
+    RECORD_LOST = 2,
+    RECORD_COMM = 3,
+    RECORD_EXIT = 4,
+    RECORD_FORK = 7,
+    RECORD_SAMPLE = 9,
+    RECORD_LOST_SAMPLES = 13,
+    RECORD_SWITCH = 14,
+    RECORD_SWITCH_CPU_WIDE = 15,
+    RECORD_ATTRIBUTE = 64,
+    RECORD_TRACING_DATA = 66,
+    RECORD_AUXTRACE = 71,
+    RECORD_THREAD_MAP = 73,
+    RECORD_FEATURE = 80,
+    RECORD_COMPRESSED = 81,
+    RECORD_COMPRESSED2 = 83,
+    RECORD_TYPES = 128,
+};
+
+enum { RECORD_HEADER_SIZE = 8, MAX_ATTRIBUTES = 1 << 15, MAX_SAMPLE_IDS = 1 << 22 };
+
+/* Offsets in the fixed part of a sample, or in the trailer of another record; -1 if absent. */
+typedef struct {
+    int8_t ip, tid, time, id, cpu, period;
+    uint8_t size;
+} Offsets;
+
+/* One event that perf was asked to record. */
+typedef struct {
+    uint32_t index;
+    bool is_tracepoint;
+    bool has_call_chain;
+    bool has_raw;
+    bool has_counters;
+    bool overwrites;
+    uint64_t config; /* for a tracepoint, the id of its format */
+    uint64_t counter_format;
+    Offsets sample;
+    Offsets trailer;
+    char *name; /* may be NULL */
+} Attribute;
+
+typedef struct {
+    uint64_t id;
+    Attribute *attribute;
+} SampleId;
+
+typedef struct {
+    GPtrArray *all;
+    GHashTable *ids; /* of SampleId */
+    SampleId recent[1024];
+} Attributes;
+
+typedef struct {
+    uint32_t type;
+    uint16_t misc;
+    Bytes body;
+    const Attribute *attribute; /* this and the rest are set by record_place() */
+    EventHead head;
+} Record;
+
+typedef struct {
+    uint64_t ip;
+    uint64_t period;
+    Bytes call_chain;
+    Bytes raw;
+} Sample;
+
+void attributes_init(Attributes *attributes);
+void attributes_clear(Attributes *attributes);
+/* Adds a struct perf_event_attr with the ids that its records carry. False past the limits. */
+bool attributes_add(Attributes *attributes, Bytes attribute, Bytes ids);
+Attribute *attributes_find(Attributes *attributes, uint64_t id);
+
+/* Takes the next record. False, with the cursor unmoved, if there is no whole and likely one. */
+static inline bool record_take(Bytes *bytes, Record *record)
+{
+    if (bytes->size < RECORD_HEADER_SIZE)
+        return false;
+    const size_t size = bytes_load(bytes->data + 6, 2, bytes->swap);
+    record->type = (uint32_t)bytes_load(bytes->data, 4, bytes->swap);
+    record->misc = (uint16_t)bytes_load(bytes->data + 4, 2, bytes->swap);
+    if (size < RECORD_HEADER_SIZE || size > bytes->size || record->type - 1 >= RECORD_TYPES - 1)
+        return false;
+    record->body =
+        (Bytes){bytes->data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE, bytes->swap, false};
+    bytes->data += size;
+    bytes->size -= size;
+    return true;
+}
+
+/* Finds the attribute, time, CPU and thread of one of the kernel's records. */
+bool record_place(Attributes *attributes, Record *record);
+/* For a sample that has been placed. */
+bool record_sample(const Record *record, Sample *sample);

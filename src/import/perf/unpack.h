@@ -1,0 +1,18 @@
+/* The records of `perf record -z`. Together they are one zstd stream, which cuts across the
+ * records inside it, so it is unpacked whole, into a temporary file. */
+#pragma once
+
+#include "import/perf/records.h"
+
+enum { MAX_EXPANSION = 1000 }; /* recordings come to about 10 */
+
+typedef struct Unpacker Unpacker;
+
+/* `packed_size` is that of all the data. Fails in a build without libzstd. */
+Unpacker *unpacker_new(const char *name, size_t packed_size, GError **error);
+void unpacker_free(Unpacker *unpacker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unpacker, unpacker_free)
+
+/* After damage, this and all later records are passed over. */
+void unpacker_add(Unpacker *unpacker, const Record *record);
+GMappedFile *unpacker_finish(Unpacker *unpacker, bool *whole, GError **error);

@@ -1,0 +1,43 @@
+/* Works out from a tracepoint's format which fields it has, how each is stored and how the
+ * kernel would print it. */
+#pragma once
+
+#include "model/input.h"
+
+#include <event-parse.h>
+
+typedef enum {
+    STORED_UNSIGNED,
+    STORED_SIGNED,
+    STORED_TEXT,
+    STORED_ARRAY,
+    STORED_FUNCTION, /* an address that the file's symbols can name */
+    STORED_STACK,
+    STORED_MESSAGE, /* trace_printk's: a format's address and its arguments */
+} Storage;
+
+typedef enum {
+    PLACE_FIXED,
+    PLACE_REST,     /* from the offset to the end of the record */
+    PLACE_DYNAMIC,  /* four bytes give a length and an offset in the record */
+    PLACE_RELATIVE, /* the same, with an offset from the end of those bytes */
+} Place;
+
+typedef struct {
+    uint32_t offset;
+    uint32_t size;
+    uint8_t element_size;
+    uint8_t storage;
+    uint8_t place;
+} FieldLayout;
+
+typedef struct {
+    GArray *specs;   /* FieldSpec */
+    GArray *layouts; /* FieldLayout, one for each */
+    GStringChunk *texts;
+} Fields;
+
+/* Without the common fields, and no more than `limit`. */
+Fields fields_of(const struct tep_event *event, uint32_t limit);
+void fields_clear(Fields *fields);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fields, fields_clear)

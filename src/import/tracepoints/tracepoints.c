@@ -1,0 +1,250 @@
+#include "import/tracepoints/tracepoints.h"
+
+#include "import/tracepoints/fields.h"
+
+#include <inttypes.h>
+
+/* Every record starts with a type of two bytes, flags, a preemption count and a tid. */
+enum { COMMON_FLAGS = 2, COMMON_TID = 4, COMMON_SIZE = 8 };
+enum { RECENT_FUNCTIONS = 1021 };
+
+typedef struct {
+    uint32_t class_id;
+    uint32_t count;
+    uint64_t least_size; /* of a record; none is long enough for a type that has no format */
+    bool named;
+    FieldLayout layouts[];
+} Plan;
+
+typedef struct {
+    uint64_t address;
+    uint64_t name;
+} Function;
+
+struct Tracepoints {
+    struct tep_handle *tep;
+    Writer *writer;
+    TracepointOptions options;
+    GHashTable *task_names;
+    GString *text;
+    GPtrArray *plans; /* by type */
+    Function functions[RECENT_FUNCTIONS];
+};
+
+Tracepoints *tracepoints_new(struct tep_handle *tep, Writer *writer, TracepointOptions options)
+{
+    Tracepoints *tracepoints = g_new0(Tracepoints, 1);
+    tracepoints->tep = tep;
+    tracepoints->writer = writer;
+    tracepoints->options = options;
+    tracepoints->task_names = g_hash_table_new(NULL, NULL);
+    tracepoints->text = g_string_new(NULL);
+    tracepoints->plans = g_ptr_array_new_with_free_func(g_free);
+    return tracepoints;
+}
+
+void tracepoints_free(Tracepoints *tracepoints)
+{
+    g_hash_table_unref(tracepoints->task_names);
+    g_string_free(tracepoints->text, TRUE);
+    g_ptr_array_unref(tracepoints->plans);
+    g_free(tracepoints);
+}
+
+void tracepoints_set_task_name(Tracepoints *tracepoints, int32_t tid, uint64_t name)
+{
+    g_hash_table_insert(tracepoints->task_names, GINT_TO_POINTER(tid), GUINT_TO_POINTER(name));
+}
+
+uint64_t tracepoints_task_name(Tracepoints *tracepoints, int32_t tid)
+{
+    void *known;
+    if (g_hash_table_lookup_extended(tracepoints->task_names, GINT_TO_POINTER(tid), NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    const char *saved = tid > 0 && tep_is_pid_registered(tracepoints->tep, tid)
+                            ? tep_data_comm_from_pid(tracepoints->tep, tid)
+                            : "";
+    const uint64_t name = writer_string(tracepoints->writer, saved, strlen(saved));
+    tracepoints_set_task_name(tracepoints, tid, name);
+    return name;
+}
+
+static Plan *make_plan(Tracepoints *tracepoints, uint16_t type)
+{
+    static const FieldSpec task_name = {"ctx.procname", FIELD_STRING};
+    static const FieldSpec call_chain = {"callchain", FIELD_STACK};
+    const struct tep_event *event = tep_find_event(tracepoints->tep, type);
+    if (!event || !event->name)
+        return g_memdup2(&(Plan){.least_size = UINT64_MAX}, sizeof(Plan));
+
+    g_auto(Fields) fields = fields_of(event, MAX_FIELDS - 2);
+    Plan *plan = g_malloc(sizeof *plan + fields.layouts->len * sizeof(FieldLayout));
+    plan->count = fields.layouts->len;
+    plan->least_size = COMMON_SIZE;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        const FieldLayout layout = plan->layouts[i] = g_array_index(fields.layouts, FieldLayout, i);
+        plan->least_size = MAX(plan->least_size, (uint64_t)layout.offset + layout.size);
+    }
+    plan->named = tracepoints->options.lacks_switches || g_strcmp0(event->system, "sched") != 0;
+    if (plan->named)
+        g_array_append_val(fields.specs, task_name);
+    if (tracepoints->options.has_call_chains)
+        g_array_append_val(fields.specs, call_chain);
+    plan->class_id =
+        writer_class(tracepoints->writer,
+                     &(ClassSpec){event->name, DIALECT_KERNEL, tracepoints->options.kernel_version,
+                                  0, fields.specs->len, (const FieldSpec *)fields.specs->data});
+    return plan;
+}
+
+static inline const Plan *plan_for(Tracepoints *tracepoints, uint16_t type)
+{
+    GPtrArray *plans = tracepoints->plans;
+    if (G_UNLIKELY(type >= plans->len))
+        g_ptr_array_set_size(plans, type + 1);
+    if (G_UNLIKELY(!plans->pdata[type]))
+        plans->pdata[type] = make_plan(tracepoints, type);
+    return plans->pdata[type];
+}
+
+static uint64_t send_text(const Tracepoints *tracepoints)
+{
+    return writer_string(tracepoints->writer, tracepoints->text->str, tracepoints->text->len);
+}
+
+static void append_function(Tracepoints *tracepoints, uint64_t address)
+{
+    const bool has_symbols = tep_get_function_count(tracepoints->tep) > 0;
+    const char *name = has_symbols ? tep_find_function(tracepoints->tep, address) : NULL;
+    if (name) {
+        g_string_append(tracepoints->text, name);
+        return;
+    }
+    /* printf would be most of the cost of a file with call chains. */
+    char digits[sizeof "0x" + 2 * sizeof address];
+    char *first = digits + sizeof digits;
+    do
+        *--first = "0123456789abcdef"[address % 16];
+    while (address /= 16);
+    *--first = 'x';
+    *--first = '0';
+    g_string_append_len(tracepoints->text, first, digits + sizeof digits - first);
+}
+
+static uint64_t function_name(Tracepoints *tracepoints, uint64_t address)
+{
+    Function *recent = &tracepoints->functions[address % RECENT_FUNCTIONS];
+    if (recent->address != address || !recent->name) {
+        g_string_truncate(tracepoints->text, 0);
+        append_function(tracepoints, address);
+        *recent = (Function){address, send_text(tracepoints)};
+    }
+    return recent->name;
+}
+
+uint64_t tracepoints_call_chain(Tracepoints *tracepoints, Bytes addresses, size_t address_size)
+{
+    /* The highest values mark the end, or where the kernel's part gives way to the program's. */
+    const uint64_t first_marker = (address_size == 4 ? UINT32_MAX : UINT64_MAX) - 4094;
+    g_string_truncate(tracepoints->text, 0);
+    for (uint32_t depth = 0; addresses.size >= address_size && depth < MAX_CALL_DEPTH; depth++) {
+        const uint64_t address = bytes_number(&addresses, address_size);
+        if (address == 0 || address >= first_marker)
+            continue;
+        if (tracepoints->text->len > 0)
+            g_string_append_c(tracepoints->text, '\n');
+        append_function(tracepoints, address);
+    }
+    return send_text(tracepoints);
+}
+
+static uint64_t array_text(Tracepoints *tracepoints, Bytes elements, size_t size)
+{
+    GString *text = g_string_assign(tracepoints->text, "[");
+    while (elements.size >= size && text->len < MAX_STRING)
+        g_string_append_printf(text, "%s0x%" PRIx64, text->len > 1 ? ", " : "",
+                               bytes_number(&elements, size));
+    g_string_append_c(text, ']');
+    return send_text(tracepoints);
+}
+
+static uint64_t line_text(const Tracepoints *tracepoints, const char *text, size_t size)
+{
+    const size_t length = strnlen(text, size);
+    return writer_string(tracepoints->writer, text, length - (length && text[length - 1] == '\n'));
+}
+
+static uint64_t message_text(const Tracepoints *tracepoints, Bytes record)
+{
+    struct trace_seq text;
+    trace_seq_init(&text);
+    tep_print_event(tracepoints->tep, &text,
+                    &(struct tep_record){.data = (void *)record.data, .size = (int)record.size},
+                    "%s", TEP_PRINT_INFO);
+    const uint64_t value = line_text(tracepoints, text.buffer, text.len);
+    trace_seq_destroy(&text);
+    return value;
+}
+
+static Bytes locate(const FieldLayout *layout, Bytes record)
+{
+    if (layout->place == PLACE_REST)
+        return bytes_from(record, layout->offset);
+    if (layout->place == PLACE_FIXED)
+        return bytes_slice(record, layout->offset, layout->size);
+    const uint64_t where = bytes_number_at(record, layout->offset, 4);
+    const uint64_t base = layout->place == PLACE_RELATIVE ? layout->offset + layout->size : 0;
+    return bytes_slice(record, base + (where & UINT16_MAX), where >> 16);
+}
+
+static G_GNUC_NO_INLINE uint64_t text_value(Tracepoints *tracepoints, const FieldLayout *layout,
+                                            Bytes record)
+{
+    Bytes bytes = locate(layout, record);
+    switch (layout->storage) {
+    case STORED_FUNCTION:
+        return function_name(tracepoints, bytes_number(&bytes, layout->size));
+    case STORED_ARRAY:
+        return array_text(tracepoints, bytes, layout->element_size);
+    case STORED_STACK:
+        return tracepoints_call_chain(tracepoints, bytes, layout->element_size);
+    case STORED_MESSAGE:
+        return message_text(tracepoints, record);
+    default:
+        return line_text(tracepoints, (const char *)bytes.data, bytes.size);
+    }
+}
+
+static inline uint64_t value_of(Tracepoints *tracepoints, const FieldLayout *layout, Bytes record)
+{
+    const uint8_t *data = record.data + layout->offset;
+    if (layout->storage == STORED_TEXT && layout->place == PLACE_FIXED)
+        return writer_string(tracepoints->writer, (const char *)data, layout->size);
+    if (layout->storage > STORED_SIGNED)
+        return text_value(tracepoints, layout, record);
+    const uint64_t sign = (uint64_t)(layout->storage == STORED_SIGNED) << (8 * layout->size - 1);
+    return (bytes_load(data, layout->size, record.swap) ^ sign) - sign;
+}
+
+bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, Bytes record, uint64_t call_chain)
+{
+    const Plan *plan = plan_for(tracepoints, tracepoint_type(record));
+    if (record.size < plan->least_size)
+        return false;
+    const int32_t tid = (int32_t)bytes_load(record.data + COMMON_TID, 4, record.swap);
+    if (head->tid != tid)
+        head->pid = TID_NONE;
+    head->tid = tid;
+    head->class_id = plan->class_id;
+    head->context = (uint8_t)context_from_flags(record.data[COMMON_FLAGS]);
+
+    uint64_t values[MAX_FIELDS];
+    uint32_t count = 0;
+    for (; count < plan->count; count++)
+        values[count] = value_of(tracepoints, &plan->layouts[count], record);
+    if (plan->named)
+        values[count++] = tracepoints_task_name(tracepoints, tid);
+    values[count] = call_chain;
+    writer_event(tracepoints->writer, head, values);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Turns the kernel's binary tracepoint records, which trace.dat and perf.data both hold, into
+ * events. libtraceevent parses the formats; each is then decoded from a table of offsets. */
+#pragma once
+
+#include "import/tracepoints/bytes.h"
+#include "import/writer.h"
+
+struct tep_handle;
+
+typedef struct Tracepoints Tracepoints;
+
+typedef struct {
+    uint32_t kernel_version;
+    bool has_call_chains; /* every event gets a `callchain` field */
+    /* Events get `ctx.procname`, but the scheduler's own only if there is no switch to give it. */
+    bool lacks_switches;
+} TracepointOptions;
+
+/* `tep` is borrowed. */
+Tracepoints *tracepoints_new(struct tep_handle *tep, Writer *writer, TracepointOptions options);
+void tracepoints_free(Tracepoints *tracepoints);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracepoints, tracepoints_free)
+
+/* The id of a record's format. */
+static inline uint16_t tracepoint_type(Bytes record)
+{
+    return (uint16_t)bytes_number(&record, 2);
+}
+
+/* Writes a record as an event. `head` brings the time and the CPU, and perhaps a tid with its
+ * pid; it is completed from the record. False if the record fits no format. */
+bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, Bytes record,
+                       uint64_t call_chain);
+
+/* The value for a FIELD_STACK, from addresses of `address_size` bytes. */
+uint64_t tracepoints_call_chain(Tracepoints *tracepoints, Bytes addresses, size_t address_size);
+
+/* Names are the writer's strings; 0 is none. One that was not set is looked up in the file. */
+void tracepoints_set_task_name(Tracepoints *tracepoints, int32_t tid, uint64_t name);
+uint64_t tracepoints_task_name(Tracepoints *tracepoints, int32_t tid);
