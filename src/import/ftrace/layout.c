@@ -1,0 +1,328 @@
+#include "import/ftrace/layout.h"
+
+#include "import/tracepoints/preamble.h"
+#include "model/error.h"
+#include "model/input.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    OPTION_DATE = 1,
+    OPTION_STATISTICS = 2,
+    OPTION_CLOCK = 4,
+    OPTION_UNAME = 5,
+    OPTION_VERSION = 9,
+    OPTION_CYCLES = 14,
+    OPTION_TEXT_BUFFER = 22,
+};
+
+enum { SECTION_BUFFER = 3, MIN_PAGE_SIZE = 256, MAX_PAGE_SIZE = 1 << 24, MAX_BUFFERS = 256 };
+enum { MAX_CHUNK_SIZE = 1 << 28 };
+
+typedef struct {
+    Layout *layout;
+    Buffer *described; /* the one that statistics are about */
+    uint32_t cpu_count;
+    const char *problem;
+} Parse;
+
+static uint64_t offset_in(const Layout *layout, Bytes bytes)
+{
+    return (uint64_t)(bytes.data - layout->file.data);
+}
+
+static void buffer_free(Buffer *buffer)
+{
+    g_free(buffer->name);
+    g_free(buffer->clock);
+    g_array_unref(buffer->extents);
+    g_array_unref(buffer->busy_cpus);
+    g_free(buffer);
+}
+
+static Buffer *buffer_named(Parse *parse, const char *name)
+{
+    GPtrArray *buffers = parse->layout->buffers;
+    for (guint i = 0; i < buffers->len; i++)
+        if (g_str_equal(((Buffer *)buffers->pdata[i])->name, name))
+            return buffers->pdata[i];
+    if (buffers->len == MAX_BUFFERS) {
+        parse->problem = _("it has more than 256 instances");
+        return buffers->pdata[0];
+    }
+    Buffer *buffer = g_new(Buffer, 1);
+    *buffer = (Buffer){g_strdup(name), NULL, parse->layout->page_size,
+                       g_array_new(FALSE, FALSE, sizeof(Extent)),
+                       g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    g_ptr_array_add(buffers, buffer);
+    return buffer;
+}
+
+static bool is_page_size(uint64_t size)
+{
+    return size >= MIN_PAGE_SIZE && size <= MAX_PAGE_SIZE;
+}
+
+/* A count of chunks; each is its packed size, its unpacked size and the data. */
+static void measure_chunks(Bytes bytes, Extent *extent)
+{
+    const size_t start = bytes.size;
+    const uint64_t count = bytes_number(&bytes, 4);
+    for (extent->size = 0; extent->chunks < count; extent->chunks++) {
+        const uint64_t packed = bytes_number(&bytes, 4);
+        const uint64_t unpacked = bytes_number(&bytes, 4);
+        if (bytes_take(&bytes, packed).failed || packed == 0 || unpacked > MAX_CHUNK_SIZE)
+            break;
+        extent->size = start - bytes.size;
+        extent->page_bytes += unpacked;
+    }
+    extent->cut = count == 0 || extent->chunks < count;
+}
+
+static Extent add_extent(Parse *parse, Buffer *buffer, Extent extent)
+{
+    Layout *layout = parse->layout;
+    const Bytes bytes = bytes_from(layout->file, extent.offset);
+    if (extent.size == 0)
+        return extent;
+    if (layout->compressed) {
+        measure_chunks(bytes, &extent);
+    } else {
+        extent.cut = extent.size > bytes.size;
+        if (extent.cut)
+            extent.size = bytes.size - bytes.size % buffer->page_size;
+        extent.page_bytes = extent.size;
+    }
+    if (extent.cpu >= MAX_CPUS || buffer->extents->len >= MAX_CPUS)
+        parse->problem = _("it has a CPU past the limit of 8192");
+    else
+        g_array_append_val(buffer->extents, extent);
+    layout->cut |= extent.cut;
+    return extent;
+}
+
+/* Version 6: "flyrecord", then an offset and a size for every CPU. */
+static bool read_cpu_table(Parse *parse, Buffer *buffer, Bytes *bytes)
+{
+    const char *kind = bytes_string(bytes);
+    if (g_str_has_prefix(kind, "latency"))
+        parse->problem = _("it holds a latency tracer's text: open what `trace-cmd report` prints");
+    Bytes table = bytes_take_array(bytes, parse->cpu_count, 16);
+    if (!g_str_equal(kind, "flyrecord") || table.failed || buffer->placed)
+        return false;
+    buffer->placed = true;
+    for (uint32_t cpu = 0; cpu < parse->cpu_count && !parse->problem; cpu++) {
+        Extent extent = {cpu, bytes_number(&table, 8)};
+        extent.size_offset = offset_in(parse->layout, table);
+        extent.size = bytes_number(&table, 8);
+        add_extent(parse, buffer, extent);
+    }
+    return true;
+}
+
+static void read_buffer_option(Parse *parse, Bytes bytes)
+{
+    Bytes section = bytes_from(parse->layout->file, bytes_number(&bytes, 8));
+    Buffer *buffer = buffer_named(parse, bytes_string(&bytes));
+    if (buffer->placed)
+        return;
+    if (parse->layout->version < 7) {
+        parse->layout->cut |= !read_cpu_table(parse, buffer, &section);
+        return;
+    }
+    buffer->placed = true;
+    g_free(buffer->clock);
+    buffer->clock = g_strdup(bytes_string(&bytes));
+    buffer->page_size = (uint32_t)bytes_number(&bytes, 4);
+    if (!is_page_size(buffer->page_size))
+        parse->problem = _("its header is damaged");
+    for (uint64_t left = bytes_number(&bytes, 4); left > 0 && bytes.size && !parse->problem;
+         left--) {
+        Extent extent = {(uint32_t)bytes_number(&bytes, 4)};
+        extent.offset = bytes_number(&bytes, 8);
+        extent.size = bytes_number(&bytes, 8);
+        add_extent(parse, buffer, extent);
+    }
+}
+
+static uint64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+/* Either "Buffer: NAME", or a copy of one CPU's `stats` file. */
+static void read_statistics(Parse *parse, char *text)
+{
+    static const char heading[] = "Buffer: ";
+    if (g_str_has_prefix(g_strstrip(text), heading)) {
+        parse->described = buffer_named(parse, text + strlen(heading));
+    } else if (number_after(text, "\nentries:") || number_after(text, "\nread events:")) {
+        const uint32_t cpu = (uint32_t)number_after(text, "CPU:");
+        g_array_append_val(parse->described->busy_cpus, cpu);
+    }
+}
+
+/* "local global [mono] boot". */
+static void read_clock(Buffer *buffer, Bytes bytes)
+{
+    g_autofree char *text = bytes_to_text(bytes);
+    const char *chosen = strchr(text, '[');
+    if (chosen && !buffer->clock)
+        buffer->clock = g_strndup(chosen + 1, strcspn(chosen + 1, "]"));
+}
+
+static void read_option(Parse *parse, uint64_t id, Bytes bytes)
+{
+    Layout *layout = parse->layout;
+    g_autofree char *text = bytes_to_text(bytes);
+    if (id == OPTION_BUFFER)
+        read_buffer_option(parse, bytes);
+    else if (id == OPTION_STATISTICS)
+        read_statistics(parse, text);
+    else if (id == OPTION_CLOCK)
+        read_clock(layout->buffers->pdata[0], bytes);
+    else if (id == OPTION_UNAME && !layout->uname)
+        layout->uname = g_steal_pointer(&text);
+    else if (id == OPTION_VERSION && !layout->tracer)
+        layout->tracer = g_strdup_printf("trace-cmd %.*s", (int)strcspn(text, " "), text);
+    else if (id == OPTION_TEXT_BUFFER)
+        parse->problem = _("it holds a latency tracer's text: open what `trace-cmd report` prints");
+    layout->has_wall_times |= id == OPTION_DATE;
+    layout->converts_cycles |= id == OPTION_CYCLES;
+}
+
+/* Up to and including the id of OPTION_DONE. */
+static void read_options(Parse *parse, Bytes *bytes)
+{
+    for (uint64_t id; !parse->problem && (id = bytes_number(bytes, 2)) != OPTION_DONE;)
+        read_option(parse, id, bytes_block(bytes, 4));
+}
+
+static bool read_version_6(Parse *parse, Bytes bytes)
+{
+    if (!preamble_read_formats(&bytes, NULL, NULL))
+        return false;
+    bytes_block(&bytes, 8); /* the names of tasks */
+    parse->cpu_count = (uint32_t)bytes_number(&bytes, 4);
+    Bytes options = bytes;
+    if (g_str_has_prefix(bytes_string(&options), "options")) {
+        read_options(parse, &options);
+        bytes = options;
+    }
+    Buffer *top = parse->layout->buffers->pdata[0];
+    if (!read_cpu_table(parse, top, &bytes))
+        return false;
+    read_clock(top, bytes_block(&bytes, 8));
+    return true;
+}
+
+/* Each CPU that had events follows the one before it, from the next page boundary. */
+static void find_unlisted(Parse *parse, uint64_t section)
+{
+    Layout *layout = parse->layout;
+    Buffer *buffer = NULL;
+    for (guint i = layout->buffers->len; i > 0; i--) {
+        Buffer *each = layout->buffers->pdata[i - 1];
+        buffer = !each->placed && each->busy_cpus->len > 0 ? each : buffer;
+    }
+    if (!buffer || !layout->compressed ||
+        bytes_number_at(layout->file, section, 2) != SECTION_BUFFER)
+        return;
+    layout->unlisted = buffer;
+    layout->unlisted_section = section;
+    uint64_t end = section + SECTION_HEADER_SIZE;
+    for (guint i = 0; i < buffer->busy_cpus->len && !parse->problem; i++) {
+        const uint64_t start =
+            end + (layout->page_size - end % layout->page_size) % layout->page_size;
+        const Extent extent = add_extent(
+            parse, buffer, (Extent){g_array_index(buffer->busy_cpus, uint32_t, i), start, 1});
+        end = extent.cut ? layout->file.size : start + extent.size;
+    }
+}
+
+static bool read_version_7(Parse *parse, Bytes bytes)
+{
+    Layout *layout = parse->layout;
+    layout->compressed = !g_str_equal(bytes_string(&bytes), "none");
+    bytes_string(&bytes); /* the compressor's version */
+    uint64_t end = 0;
+    uint64_t next = bytes_number(&bytes, 8);
+    while (next > 0 && next >= end && !parse->problem) {
+        Bytes section = bytes_from(layout->file, next);
+        const bool is_options = bytes_number(&section, 2) == SECTION_OPTIONS;
+        bytes_take(&section, 6);
+        Bytes options = bytes_block(&section, 8);
+        if (!is_options || options.failed)
+            break;
+        read_options(parse, &options);
+        Bytes link = bytes_block(&options, 4);
+        if (link.size < 8)
+            return false;
+        end = offset_in(layout, section);
+        layout->last_link = offset_in(layout, link);
+        next = bytes_number(&link, 8);
+    }
+    /* A trace-cmd that was killed has not yet linked to the options that follow the pages. */
+    if (end > 0 && (next > 0 || bytes_number_at(layout->file, end, 2) == SECTION_BUFFER)) {
+        layout->cut = true;
+        find_unlisted(parse, end);
+    }
+    return end > 0;
+}
+
+static bool has_pages(const Layout *layout)
+{
+    for (guint i = 0; i < layout->buffers->len; i++) {
+        const GArray *extents = ((const Buffer *)layout->buffers->pdata[i])->extents;
+        for (guint j = 0; j < extents->len; j++)
+            if (g_array_index(extents, Extent, j).size > 0)
+                return true;
+    }
+    return false;
+}
+
+static const char *read_file(Layout *layout)
+{
+    const char *cut_header = _("cut short or damaged in its header, before any event");
+    Bytes bytes = layout->file;
+    Preamble preamble;
+    if (!preamble_read(&bytes, &preamble) || !is_page_size(preamble.page_size))
+        return cut_header;
+    layout->file.swap = bytes.swap;
+    layout->page_size = preamble.page_size;
+    layout->version = (unsigned)g_ascii_strtoull(preamble.version, NULL, 10);
+    if (layout->version != 6 && layout->version != 7)
+        return _("only versions 6 and 7 of trace.dat can be read");
+
+    Parse parse = {layout};
+    parse.described = buffer_named(&parse, "");
+    const bool read = (layout->version == 6 ? read_version_6 : read_version_7)(&parse, bytes);
+    if (parse.problem || !read)
+        return parse.problem ? parse.problem : cut_header;
+    if (has_pages(layout))
+        return NULL;
+    if (layout->cut && layout->version == 7 && !layout->compressed)
+        return _("cut short, and with its end went the list of which pages are which CPU's");
+    return layout->cut ? _("cut short before its first events") : _("the trace has no events");
+}
+
+Layout *layout_read(Bytes file, const char *name, GError **error)
+{
+    g_autoptr(Layout) layout = g_new0(Layout, 1);
+    layout->file = file;
+    layout->buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free);
+    const char *problem = read_file(layout);
+    if (!problem)
+        return g_steal_pointer(&layout);
+    error_fail(error, "%s: %s", name, problem);
+    return NULL;
+}
+
+void layout_free(Layout *layout)
+{
+    g_ptr_array_unref(layout->buffers);
+    g_free(layout->uname);
+    g_free(layout->tracer);
+    g_free(layout);
+}
