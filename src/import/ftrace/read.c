@@ -199,9 +199,9 @@ static inline void write_next(Reading *reading, Cursor *cursor)
     const Bytes bytes = {record->data, (size_t)MAX(record->size, 0), reading->layout->file.swap};
     EventHead head = {time_of(record), 0, TID_NONE, TID_NONE, (uint16_t)cursor->extent->cpu};
     writer_select_stream(reading->writer, cursor->stream);
-    if (is_repeat(reading, cursor, tracepoint_type(bytes)))
+    if (is_repeat(reading, cursor, tracepoint_type(&bytes)))
         reading->repeated++;
-    else if (!tracepoints_write(reading->tracepoints, &head, bytes, 0))
+    else if (!tracepoints_write(reading->tracepoints, &head, &bytes, 0))
         reading->undecoded++;
     cursor->time = head.time;
     cursor->position = record->offset - cursor->origin;

@@ -25,7 +25,8 @@ enum {
     RECORD_TYPES = 128,
 };
 
-enum { RECORD_HEADER_SIZE = 8, MAX_ATTRIBUTES = 1 << 15, MAX_SAMPLE_IDS = 1 << 22 };
+enum { RECORD_HEADER_SIZE = 8, RECORD_LOOK_AHEAD = 2048 };
+enum { MAX_ATTRIBUTES = 1 << 15, MAX_SAMPLE_IDS = 1 << 22 };
 
 /* Offsets in the fixed part of a sample, or in the trailer of another record; -1 if absent. */
 typedef struct {
@@ -92,6 +93,11 @@ static inline bool record_take(Bytes *bytes, Record *record)
         return false;
     record->body =
         (Bytes){bytes->data + RECORD_HEADER_SIZE, size - RECORD_HEADER_SIZE, bytes->swap, false};
+    /* Each record says where the next is, so the processor cannot look ahead by itself. */
+    if (bytes->size > RECORD_LOOK_AHEAD + 64) {
+        __builtin_prefetch(bytes->data + RECORD_LOOK_AHEAD);
+        __builtin_prefetch(bytes->data + RECORD_LOOK_AHEAD + 64);
+    }
     bytes->data += size;
     bytes->size -= size;
     return true;

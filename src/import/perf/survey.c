@@ -178,22 +178,22 @@ static void pass_over_damage(Scan *scan, Bytes *bytes)
 
 static bool scan_mapping(Scan *scan, GMappedFile *mapping, bool may_be_packed, GError **error);
 
-static bool scan_records(Scan *scan, Bytes bytes, bool may_be_packed, GError **error)
+static bool scan_records(Scan *scan, Bytes all, bool may_be_packed, GError **error)
 {
     g_autoptr(Unpacker) unpacker = NULL;
-    const size_t size = bytes.size;
+    Bytes bytes = all;
     scan->run = NULL;
     while (bytes.size > 0) {
-        Bytes rest = bytes;
+        const uint8_t *start = bytes.data;
         Record record;
-        if (!record_take(&rest, &record) || !add_record(scan, &record, &rest)) {
+        if (!record_take(&bytes, &record) || !add_record(scan, &record, &bytes)) {
+            bytes = bytes_from(all, (uint64_t)(start - all.data));
             pass_over_damage(scan, &bytes);
             continue;
         }
-        bytes = rest;
         if (may_be_packed &&
             (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)) {
-            unpacker = unpacker ? unpacker : unpacker_new(scan->header->job->name, size, error);
+            unpacker = unpacker ? unpacker : unpacker_new(scan->header->job->name, all.size, error);
             if (!unpacker)
                 return false;
             unpacker_add(unpacker, &record);

@@ -197,10 +197,9 @@ static Bytes locate(const FieldLayout *layout, Bytes record)
     return bytes_slice(record, base + (where & UINT16_MAX), where >> 16);
 }
 
-static G_GNUC_NO_INLINE uint64_t text_value(Tracepoints *tracepoints, const FieldLayout *layout,
-                                            Bytes record)
+static uint64_t text_value(Tracepoints *tracepoints, const FieldLayout *layout, const Bytes *record)
 {
-    Bytes bytes = locate(layout, record);
+    Bytes bytes = locate(layout, *record);
     switch (layout->storage) {
     case STORED_FUNCTION:
         return function_name(tracepoints, bytes_number(&bytes, layout->size));
@@ -209,34 +208,36 @@ static G_GNUC_NO_INLINE uint64_t text_value(Tracepoints *tracepoints, const Fiel
     case STORED_STACK:
         return tracepoints_call_chain(tracepoints, bytes, layout->element_size);
     case STORED_MESSAGE:
-        return message_text(tracepoints, record);
+        return message_text(tracepoints, *record);
     default:
         return line_text(tracepoints, (const char *)bytes.data, bytes.size);
     }
 }
 
-static inline uint64_t value_of(Tracepoints *tracepoints, const FieldLayout *layout, Bytes record)
+static inline uint64_t value_of(Tracepoints *tracepoints, const FieldLayout *layout,
+                                const Bytes *record)
 {
-    const uint8_t *data = record.data + layout->offset;
+    const uint8_t *data = record->data + layout->offset;
     if (layout->storage == STORED_TEXT && layout->place == PLACE_FIXED)
         return writer_string(tracepoints->writer, (const char *)data, layout->size);
     if (layout->storage > STORED_SIGNED)
         return text_value(tracepoints, layout, record);
     const uint64_t sign = (uint64_t)(layout->storage == STORED_SIGNED) << (8 * layout->size - 1);
-    return (bytes_load(data, layout->size, record.swap) ^ sign) - sign;
+    return (bytes_load(data, layout->size, record->swap) ^ sign) - sign;
 }
 
-bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, Bytes record, uint64_t call_chain)
+bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, const Bytes *record,
+                       uint64_t call_chain)
 {
     const Plan *plan = plan_for(tracepoints, tracepoint_type(record));
-    if (record.size < plan->least_size)
+    if (record->size < plan->least_size)
         return false;
-    const int32_t tid = (int32_t)bytes_load(record.data + COMMON_TID, 4, record.swap);
+    const int32_t tid = (int32_t)bytes_load(record->data + COMMON_TID, 4, record->swap);
     if (head->tid != tid)
         head->pid = TID_NONE;
     head->tid = tid;
     head->class_id = plan->class_id;
-    head->context = (uint8_t)context_from_flags(record.data[COMMON_FLAGS]);
+    head->context = (uint8_t)context_from_flags(record->data[COMMON_FLAGS]);
 
     uint64_t values[MAX_FIELDS];
     uint32_t count = 0;

@@ -22,14 +22,14 @@ void tracepoints_free(Tracepoints *tracepoints);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracepoints, tracepoints_free)
 
 /* The id of a record's format. */
-static inline uint16_t tracepoint_type(Bytes record)
+static inline uint16_t tracepoint_type(const Bytes *record)
 {
-    return (uint16_t)bytes_number(&record, 2);
+    return record->size < 2 ? 0 : (uint16_t)bytes_load(record->data, 2, record->swap);
 }
 
 /* Writes a record as an event. `head` brings the time and the CPU, and perhaps a tid with its
  * pid; it is completed from the record. False if the record fits no format. */
-bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, Bytes record,
+bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, const Bytes *record,
                        uint64_t call_chain);
 
 /* The value for a FIELD_STACK, from addresses of `address_size` bytes. */
