@@ -10,6 +10,8 @@ typedef struct {
     uint64_t size;    /* for balancing the readers */
     uint32_t part;    /* for formats that share one file out between streams */
     uint32_t part_count;
+    GByteArray *head; /* NULL for files; else what has been read of `pipe`, and there is no path */
+    int pipe;
 } Stream;
 
 /* What one process reads. */
@@ -26,6 +28,8 @@ typedef struct {
     const char *format; /* as INFO_FORMAT */
     /* Whether a file that starts with these bytes, at most READER_HEAD_SIZE, is in this format. */
     bool (*recognise)(const uint8_t *head, size_t size);
+    /* Whether input that starts so can be read from a pipe as it comes. NULL: it needs a file. */
+    bool (*can_stream)(const uint8_t *head, size_t size);
     /* Adds the streams of a file or a folder; false if it has none. NULL: a file is one stream. */
     bool (*plan)(const char *path, unsigned max_readers, GPtrArray *streams);
     /* False if it stopped short; what it wrote is kept. The error names the file and the cause.

@@ -1,3 +1,5 @@
+/* Traces as text: the kernel's trace and trace_pipe, the output of `trace-cmd report` and of
+ * `perf script`, and Android's systrace, also inside its HTML page. */
 #pragma once
 
 #include "import/reader.h"

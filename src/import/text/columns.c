@@ -1,0 +1,196 @@
+#include "import/text/columns.h"
+
+enum { NAME_LENGTH = 15, FEWEST_FLAGS = 4, MOST_FLAGS = 8, FEWEST_DECIMALS = 6 };
+
+/* No column reaches this far, even after the name of an instance. */
+enum { COLUMNS_WIDTH = 400 };
+
+static bool take_last_id(Scan *scan, int32_t *id)
+{
+    Scan digits = scan_last_digits(scan);
+    uint64_t number;
+    if (!scan_unsigned(&digits, &number) || number > INT32_MAX)
+        return false;
+    *id = (int32_t)number;
+    return true;
+}
+
+static bool take_cpu(Scan *scan, EventHead *head)
+{
+    uint64_t number;
+    if (!scan_unsigned(scan, &number))
+        return false;
+    head->cpu = (uint16_t)MIN(number, MAX_CPUS);
+    return true;
+}
+
+/* The letters for an NMI, an IRQ and a softirq are used in no other position. */
+static bool read_flags(Scan flags, EventHead *head)
+{
+    if (scan_length(flags) < FEWEST_FLAGS || scan_length(flags) > MOST_FLAGS ||
+        !(*flags.at == '.' || g_ascii_isalpha(*flags.at)))
+        return false;
+    Context context = CONTEXT_TASK;
+    for (const char *flag = flags.at; flag < flags.end; flag++) {
+        if (*flag == 'h' || *flag == 'H' || *flag == 'z' || *flag == 'Z')
+            context = CONTEXT_IRQ;
+        else if (*flag == 's')
+            context = CONTEXT_SOFTIRQ;
+        else if (*flag != '.' && !g_ascii_isalnum(*flag))
+            return false;
+    }
+    head->context = (uint8_t)context;
+    return true;
+}
+
+static Scan take_last_word(Scan *scan)
+{
+    const char *end = scan->end;
+    while (scan->at < scan->end && scan->end[-1] != ' ')
+        scan->end--;
+    const Scan word = {scan->end, end};
+    scan_last_spaces(scan);
+    return word;
+}
+
+/* "[002] d.h1.", "[002]", or trace-cmd's "2d.h1.". perf has none for a single task's samples. */
+static void take_cpu_and_flags(Scan *front, EventHead *head)
+{
+    Scan rest = *front;
+    EventHead found = *head;
+    Scan word = take_last_word(&rest);
+    if (read_flags(word, &found))
+        word = take_last_word(&rest);
+    const bool bracketed = scan_literal(&word, "[");
+    if (take_cpu(&word, &found) && (!bracketed || scan_literal(&word, "]")) &&
+        (scan_is_empty(word) ? bracketed : read_flags(word, &found))) {
+        *front = rest;
+        *head = found;
+    }
+}
+
+/* "(  252)", or "(-----)" when it is not known. */
+static bool take_tgid(Scan *front, EventHead *head)
+{
+    if (!scan_suffix(front, ")"))
+        return true;
+    take_last_id(front, &head->pid);
+    while (scan_suffix(front, "-") || scan_suffix(front, " "))
+        ;
+    const bool opened = scan_suffix(front, "(");
+    scan_last_spaces(front);
+    return opened;
+}
+
+static Scan task_name(Scan name, int32_t tid)
+{
+    Scan instance;
+    if (scan_length(name) > NAME_LENGTH + 1)
+        scan_until(&name, ": ", &instance);
+    name = scan_trimmed(name);
+    Scan unnamed = name; /* perf's ":1234" */
+    scan_last_digits(&unnamed);
+    if (tid <= 0 || scan_equal(name, scan_of("<...>")) || scan_equal(unnamed, scan_of(":")))
+        name.end = name.at;
+    return name;
+}
+
+/* "name-tid", or perf's "name tid" and "name pid/tid", where a task that is gone has -1. */
+static bool read_task(Scan front, Columns *columns)
+{
+    EventHead *head = &columns->head;
+    if (!take_last_id(&front, &head->tid))
+        return false;
+    Scan gone = front;
+    if (head->tid == 1 && scan_suffix(&gone, "-") &&
+        (scan_suffix(&gone, " ") || scan_suffix(&gone, "/"))) {
+        head->tid = TID_NONE;
+        columns->layout = LAYOUT_PERF;
+    } else if (!scan_suffix(&front, "-")) {
+        if ((scan_suffix(&front, "/") && !take_last_id(&front, &head->pid)) ||
+            !scan_suffix(&front, " "))
+            return false;
+        columns->layout = LAYOUT_PERF;
+    }
+    columns->task = task_name(front, head->tid);
+    return true;
+}
+
+static Columns blank_columns(Scan rest, Layout layout)
+{
+    return (Columns){
+        {.tid = TID_NONE, .pid = TID_NONE, .cpu = CPU_NONE}, layout, {rest.at, rest.at}, rest};
+}
+
+static bool parse_at_colon(Scan line, const char *colon, bool in_seconds, Columns *columns)
+{
+    Scan front = {line.at, colon};
+    if (in_seconds &&
+        (scan_length(scan_last_digits(&front)) < FEWEST_DECIMALS || !scan_suffix(&front, ".")))
+        return false;
+    if (scan_is_empty(scan_last_digits(&front)))
+        return false;
+    *columns = blank_columns((Scan){colon + 1, line.end}, LAYOUT_FTRACE);
+    if (in_seconds && !scan_time(&(Scan){front.end, colon}, TIME_S, &columns->head.time))
+        return false;
+    scan_spaces(&columns->rest);
+    scan_last_spaces(&front);
+    take_cpu_and_flags(&front, &columns->head);
+    return take_tgid(&front, &columns->head) && read_task(front, columns) &&
+           (columns->head.cpu != CPU_NONE || (in_seconds && columns->layout == LAYOUT_PERF));
+}
+
+static bool parse_plain(Scan line, bool in_seconds, Columns *columns)
+{
+    const size_t width = MIN(scan_length(line), COLUMNS_WIDTH);
+    for (size_t i = NAME_LENGTH + 1; i < width; i++) {
+        const char *colon = memchr(line.at + i, ':', width - i);
+        if (!colon)
+            break;
+        if (parse_at_colon(line, colon, in_seconds, columns))
+            return true;
+        i = (size_t)(colon - line.at);
+    }
+    return false;
+}
+
+/* "27.630464 |  2)  cat-12  |  d..1. |  1.2 us  |  f();", with the task and flags optional. */
+static bool parse_graph(Scan line, Columns *columns)
+{
+    *columns = blank_columns(line, LAYOUT_GRAPH);
+    scan_spaces(&line);
+    if (!scan_time(&line, TIME_S, &columns->head.time) || !scan_literal(&line, " |"))
+        return false;
+    scan_spaces(&line);
+    if (!take_cpu(&line, &columns->head) || !scan_literal(&line, ")"))
+        return false;
+    columns->rest = line;
+    for (Scan cell; scan_until(&line, "|", &cell); columns->rest = line) {
+        Columns task = *columns;
+        if (read_task(scan_trimmed(cell), &task) && task.layout == LAYOUT_GRAPH)
+            *columns = task;
+        else if (!read_flags(scan_trimmed(cell), &columns->head))
+            break;
+    }
+    return true;
+}
+
+bool columns_parse(Scan line, Columns *columns)
+{
+    return parse_graph(line, columns) || parse_plain(line, true, columns);
+}
+
+bool columns_count_ticks(Scan line)
+{
+    Columns columns;
+    return parse_plain(line, false, &columns);
+}
+
+bool columns_parse_handover(Scan line, Columns *columns)
+{
+    *columns = blank_columns(line, LAYOUT_GRAPH);
+    scan_spaces(&line);
+    Scan before;
+    return take_cpu(&line, &columns->head) && scan_literal(&line, ")") &&
+           scan_until(&line, " => ", &before) && read_task(line, columns);
+}
