@@ -25,9 +25,10 @@ static const Shape shapes[OWN_CLASSES] = {
 struct PerfEvents {
     Writer *writer;
     Tracepoints *tracepoints;
+    uint32_t *class_ids; /* plus one: perf's own classes, then one for each attribute */
     bool has_switches;
     bool in_namespace;
-    uint32_t *class_ids; /* plus one: perf's own classes, then one for each attribute */
+    bool started; /* perf follows tasks from some time before it turns the events on */
 };
 
 /* Every record about a task starts with its pid and, after the parent's in some, its tid. */
@@ -47,14 +48,14 @@ static uint64_t take_name(const PerfEvents *events, const Record *record)
 PerfEvents *perf_events_new(const Header *header, const Survey *survey, bool has_switches)
 {
     const GPtrArray *attributes = header->attributes.all;
-    TracepointOptions options = {header->kernel_version, false, !has_switches};
+    TracepointOptions options = {header->kernel_version, false};
     for (guint i = 0; i < attributes->len; i++) {
         const Attribute *attribute = attributes->pdata[i];
         options.has_call_chains |= attribute->is_tracepoint && attribute->has_call_chain;
     }
     PerfEvents *events = g_new(PerfEvents, 1);
     *events = (PerfEvents){header->writer, tracepoints_new(header->tep, header->writer, options),
-                           has_switches, false, g_new0(uint32_t, OWN_CLASSES + attributes->len)};
+                           g_new0(uint32_t, OWN_CLASSES + attributes->len), has_switches};
     for (guint i = 0; i < survey->existing->len; i++)
         take_name(events, &g_array_index(survey->existing, Record, i));
     return events;
@@ -83,7 +84,8 @@ static void write_shape(const PerfEvents *events, Record *record, uint32_t slot,
 static void write_own(const PerfEvents *events, Record *record, OwnClass class,
                       const uint64_t *values)
 {
-    write_shape(events, record, class, &shapes[class], values);
+    if (events->started)
+        write_shape(events, record, class, &shapes[class], values);
 }
 
 static uint64_t own_name(const PerfEvents *events, const Record *record)
@@ -111,6 +113,7 @@ static bool write_sample(PerfEvents *events, Record *record)
     Sample sample;
     if (!record_sample(record, &sample))
         return false;
+    events->started = true;
     const uint64_t call_chain =
         sample.call_chain.size ? tracepoints_call_chain(events->tracepoints, sample.call_chain, 8)
                                : 0;
@@ -128,12 +131,13 @@ static bool write_sample(PerfEvents *events, Record *record)
     return true;
 }
 
-static void write_switch(const PerfEvents *events, Record *record)
+static void write_switch(PerfEvents *events, Record *record)
 {
     enum { MISC_OUT = 1 << 13, MISC_PREEMPTED = 1 << 14 };
     const bool out = record->misc & MISC_OUT;
     const bool preempted = record->misc & MISC_PREEMPTED;
     const uint64_t name = own_name(events, record);
+    events->started = true;
     if (record->type == RECORD_SWITCH)
         write_own(events, record, OWN_SWITCH, (uint64_t[]){out, preempted, name});
     else

@@ -244,7 +244,7 @@ static void finish_losses(Scan *scan)
     for (uint16_t number = 0; number < scan->cpus->len; number++) {
         const Cpu *cpu = cpu_at(scan, number);
         if (cpu->first && overwrites)
-            add_loss(scan, (Loss){0, cpu->first, -1, number, LOSS_NOT_STARTED});
+            add_loss(scan, (Loss){0, cpu->first, -1, number, LOSS_OVERWRITTEN});
         if (cpu->first && (header->ending != ENDING_WHOLE || cpu->damages != scan->damages))
             add_loss(scan, (Loss){cpu->last, TIME_MAX, -1, number, LOSS_DAMAGED});
     }

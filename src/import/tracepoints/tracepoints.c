@@ -12,7 +12,7 @@ typedef struct {
     uint32_t class_id;
     uint32_t count;
     uint64_t least_size; /* of a record; none is long enough for a type that has no format */
-    bool named;
+    bool is_switch;
     FieldLayout layouts[];
 } Plan;
 
@@ -27,7 +27,8 @@ struct Tracepoints {
     TracepointOptions options;
     GHashTable *task_names;
     GString *text;
-    GPtrArray *plans; /* by type */
+    GPtrArray *plans; /* two for each type: without the task's name, and with it */
+    bool has_switched[CPU_NONE + 1];
     Function functions[RECENT_FUNCTIONS];
 };
 
@@ -69,7 +70,7 @@ uint64_t tracepoints_task_name(Tracepoints *tracepoints, int32_t tid)
     return name;
 }
 
-static Plan *make_plan(Tracepoints *tracepoints, uint16_t type)
+static Plan *make_plan(Tracepoints *tracepoints, uint16_t type, bool named)
 {
     static const FieldSpec task_name = {"ctx.procname", FIELD_STRING};
     static const FieldSpec call_chain = {"callchain", FIELD_STACK};
@@ -85,8 +86,8 @@ static Plan *make_plan(Tracepoints *tracepoints, uint16_t type)
         const FieldLayout layout = plan->layouts[i] = g_array_index(fields.layouts, FieldLayout, i);
         plan->least_size = MAX(plan->least_size, (uint64_t)layout.offset + layout.size);
     }
-    plan->named = tracepoints->options.lacks_switches || g_strcmp0(event->system, "sched") != 0;
-    if (plan->named)
+    plan->is_switch = g_str_equal(event->name, "sched_switch");
+    if (named && !plan->is_switch)
         g_array_append_val(fields.specs, task_name);
     if (tracepoints->options.has_call_chains)
         g_array_append_val(fields.specs, call_chain);
@@ -97,14 +98,15 @@ static Plan *make_plan(Tracepoints *tracepoints, uint16_t type)
     return plan;
 }
 
-static inline const Plan *plan_for(Tracepoints *tracepoints, uint16_t type)
+static inline const Plan *plan_for(Tracepoints *tracepoints, uint16_t type, bool named)
 {
     GPtrArray *plans = tracepoints->plans;
-    if (G_UNLIKELY(type >= plans->len))
-        g_ptr_array_set_size(plans, type + 1);
-    if (G_UNLIKELY(!plans->pdata[type]))
-        plans->pdata[type] = make_plan(tracepoints, type);
-    return plans->pdata[type];
+    const guint index = 2U * type + named;
+    if (G_UNLIKELY(index >= plans->len))
+        g_ptr_array_set_size(plans, (gint)index + 1);
+    if (G_UNLIKELY(!plans->pdata[index]))
+        plans->pdata[index] = make_plan(tracepoints, type, named);
+    return plans->pdata[index];
 }
 
 static uint64_t send_text(const Tracepoints *tracepoints)
@@ -229,10 +231,15 @@ static inline uint64_t value_of(Tracepoints *tracepoints, const FieldLayout *lay
 bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, const Bytes *record,
                        uint64_t call_chain)
 {
-    const Plan *plan = plan_for(tracepoints, tracepoint_type(record));
-    if (record->size < plan->least_size)
+    if (record->size < COMMON_SIZE)
         return false;
     const int32_t tid = (int32_t)bytes_load(record->data + COMMON_TID, 4, record->swap);
+    const uint64_t name =
+        tracepoints->has_switched[head->cpu] ? 0 : tracepoints_task_name(tracepoints, tid);
+    const Plan *plan = plan_for(tracepoints, tracepoint_type(record), name != 0);
+    if (record->size < plan->least_size)
+        return false;
+    tracepoints->has_switched[head->cpu] |= plan->is_switch;
     if (head->tid != tid)
         head->pid = TID_NONE;
     head->tid = tid;
@@ -243,8 +250,8 @@ bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, const Bytes *r
     uint32_t count = 0;
     for (; count < plan->count; count++)
         values[count] = value_of(tracepoints, &plan->layouts[count], record);
-    if (plan->named)
-        values[count++] = tracepoints_task_name(tracepoints, tid);
+    if (name && !plan->is_switch)
+        values[count++] = name;
     values[count] = call_chain;
     writer_event(tracepoints->writer, head, values);
     return true;

@@ -12,8 +12,6 @@ typedef struct Tracepoints Tracepoints;
 typedef struct {
     uint32_t kernel_version;
     bool has_call_chains; /* every event gets a `callchain` field */
-    /* Events get `ctx.procname`, but the scheduler's own only if there is no switch to give it. */
-    bool lacks_switches;
 } TracepointOptions;
 
 /* `tep` is borrowed. */
@@ -28,7 +26,8 @@ static inline uint16_t tracepoint_type(const Bytes *record)
 }
 
 /* Writes a record as an event. `head` brings the time and the CPU, and perhaps a tid with its
- * pid; it is completed from the record. False if the record fits no format. */
+ * pid; it is completed from the record. False if the record fits no format. Until a switch on
+ * the CPU says who runs there, the event has a `ctx.procname` too. */
 bool tracepoints_write(Tracepoints *tracepoints, EventHead *head, const Bytes *record,
                        uint64_t call_chain);
 
