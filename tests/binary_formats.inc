@@ -1,0 +1,1 @@
+UNIT_TESTS += tests/unit/ended_cpus.test

@@ -14,6 +14,23 @@ static void settle_cpus(Builder *builder)
     }
 }
 
+/* perf stops recording one CPU after another, moving to each in turn. A thread that turns up
+ * elsewhere after its CPU's record has ended contradicts nothing. */
+static void excuse_ended_cpus(Builder *builder)
+{
+    Model *model = builder->model;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < model->anomalies.count; i++) {
+        const Anomaly anomaly = *VEC_AT(&model->anomalies, Anomaly, i);
+        if (anomaly.kind == ANOMALY_TWO_CPUS &&
+            live_cpu(builder, anomaly.cpu)->last_event < anomaly.time)
+            model->anomaly_counts[anomaly.kind]--;
+        else
+            *VEC_AT(&model->anomalies, Anomaly, kept++) = anomaly;
+    }
+    model->anomalies.count = kept;
+}
+
 static void settle_thread(Builder *builder, ThreadId id)
 {
     const LiveThread *live = live_thread(builder, id);
@@ -84,6 +101,7 @@ void builder_finish(Builder *builder)
 {
     if (!builder->started)
         return;
+    excuse_ended_cpus(builder);
     settle_cpus(builder);
     for (ThreadId id = THREAD_FIRST; id < builder->model->threads.count; id++)
         settle_thread(builder, id);
