@@ -6,6 +6,10 @@
 
 #include <glib/gi18n.h>
 
+#if HAVE_ZSTD
+#include <zstd.h>
+#endif
+
 enum {
     OPTION_DATE = 1,
     OPTION_STATISTICS = 2,
@@ -17,7 +21,7 @@ enum {
 };
 
 enum { SECTION_BUFFER = 3, MIN_PAGE_SIZE = 256, MAX_PAGE_SIZE = 1 << 24, MAX_BUFFERS = 256 };
-enum { MAX_CHUNK_SIZE = 1 << 28 };
+enum { MAX_CHUNK_SIZE = 10 * MAX_PAGE_SIZE };
 
 typedef struct {
     Layout *layout;
@@ -79,6 +83,29 @@ static void measure_chunks(Bytes bytes, Extent *extent)
     extent->cut = count == 0 || extent->chunks < count;
 }
 
+/* A page starts with a time, then a long with the length of its data and some flags. */
+static bool is_page(const Layout *layout, const Buffer *buffer, Bytes page)
+{
+    enum { LENGTH_MASK = (1 << 27) - 1 };
+    return layout->big_endian || (bytes_number_at(page, 8, 4) & LENGTH_MASK) <= buffer->page_size;
+}
+
+/* libtracecmd crashes on the whole file if it cannot load one CPU's first page. */
+static bool starts_well(const Layout *layout, const Buffer *buffer, Bytes bytes)
+{
+#if HAVE_ZSTD
+    if (layout->zstd) {
+        const Bytes packed = bytes_slice(bytes, 12, bytes_number_at(bytes, 4, 4));
+        const size_t size = bytes_number_at(bytes, 8, 4);
+        g_autofree uint8_t *pages = g_malloc(size + 1);
+        return ZSTD_decompress(pages, size, packed.data, packed.size) == size &&
+               is_page(layout, buffer, (Bytes){pages, size, bytes.swap});
+    }
+#endif
+    return layout->compressed || is_page(layout, buffer, bytes);
+}
+
+/* Returns it as it lies in the file, even if it is of no use. */
 static Extent add_extent(Parse *parse, Buffer *buffer, Extent extent)
 {
     Layout *layout = parse->layout;
@@ -93,11 +120,14 @@ static Extent add_extent(Parse *parse, Buffer *buffer, Extent extent)
             extent.size = bytes.size - bytes.size % buffer->page_size;
         extent.page_bytes = extent.size;
     }
+    Extent kept = extent;
+    if (extent.size > 0 && !starts_well(layout, buffer, bytes))
+        kept = (Extent){extent.cpu, extent.offset, .size_offset = extent.size_offset, .cut = true};
     if (extent.cpu >= MAX_CPUS || buffer->extents->len >= MAX_CPUS)
         parse->problem = _("it has a CPU past the limit of 8192");
     else
-        g_array_append_val(buffer->extents, extent);
-    layout->cut |= extent.cut;
+        g_array_append_val(buffer->extents, kept);
+    layout->cut |= kept.cut;
     return extent;
 }
 
@@ -140,6 +170,7 @@ static void read_buffer_option(Parse *parse, Bytes bytes)
          left--) {
         Extent extent = {(uint32_t)bytes_number(&bytes, 4)};
         extent.offset = bytes_number(&bytes, 8);
+        extent.size_offset = offset_in(parse->layout, bytes);
         extent.size = bytes_number(&bytes, 8);
         add_extent(parse, buffer, extent);
     }
@@ -244,7 +275,9 @@ static void find_unlisted(Parse *parse, uint64_t section)
 static bool read_version_7(Parse *parse, Bytes bytes)
 {
     Layout *layout = parse->layout;
-    layout->compressed = !g_str_equal(bytes_string(&bytes), "none");
+    const char *compression = bytes_string(&bytes);
+    layout->compressed = !g_str_equal(compression, "none");
+    layout->zstd = g_str_equal(compression, "zstd");
     bytes_string(&bytes); /* the compressor's version */
     uint64_t end = 0;
     uint64_t next = bytes_number(&bytes, 8);
@@ -290,6 +323,7 @@ static const char *read_file(Layout *layout)
     if (!preamble_read(&bytes, &preamble) || !is_page_size(preamble.page_size))
         return cut_header;
     layout->file.swap = bytes.swap;
+    layout->big_endian = preamble.big_endian;
     layout->page_size = preamble.page_size;
     layout->version = (unsigned)g_ascii_strtoull(preamble.version, NULL, 10);
     if (layout->version != 6 && layout->version != 7)

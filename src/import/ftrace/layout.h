@@ -10,7 +10,7 @@ typedef struct {
     uint64_t offset;
     uint64_t size;        /* in the file: of the whole pages or chunks that are there */
     uint64_t page_bytes;  /* the same, unpacked */
-    uint64_t size_offset; /* in version 6, where the file gives the size */
+    uint64_t size_offset; /* where the file gives the size; 0 if it does not */
     uint32_t chunks;
     bool cut;
 } Extent;
@@ -29,7 +29,9 @@ typedef struct {
     Bytes file;
     unsigned version;
     uint32_t page_size;
+    bool big_endian;
     bool compressed;
+    bool zstd;
     GPtrArray *buffers;
     char *uname;         /* "Linux HOST RELEASE MACHINE"; may be NULL */
     char *tracer;        /* may be NULL */

@@ -61,10 +61,10 @@ static uint32_t describe(const Reading *reading)
     for (guint i = 0; i < layout->buffers->len; i++)
         check_clock(reading, layout->buffers->pdata[i], &clock);
     if (layout->cut)
-        writer_warn(reading->writer,
-                    _("%s: the file is cut short or damaged; the CPUs are stored one after "
-                      "another, so some end early or are missing"),
-                    reading->job->name);
+        writer_warn(
+            reading->writer,
+            _("%s: the file is cut short or damaged, so some CPUs end early or are missing"),
+            reading->job->name);
     writer_info(reading->writer, INFO_TRACER, layout->tracer ? layout->tracer : "trace-cmd");
     if (layout->has_wall_times)
         writer_info(reading->writer, INFO_WALL_OFFSET, "0");

@@ -18,13 +18,13 @@ static void put_at(Copy copy, uint64_t offset, uint64_t value, size_t size)
     put(copy, value, size);
 }
 
-static void shorten_extents(Copy copy, const Layout *layout, const Buffer *buffer)
+static void shorten_extents(Copy copy, const Buffer *buffer)
 {
     for (guint i = 0; i < buffer->extents->len; i++) {
         const Extent *extent = &g_array_index(buffer->extents, Extent, i);
         if (extent->cut && extent->size_offset)
             put_at(copy, extent->size_offset, extent->size, 8);
-        else if (extent->cut && layout->compressed && extent->offset + 4 <= layout->file.size)
+        if (extent->cut && extent->chunks > 0)
             put_at(copy, extent->offset, extent->chunks, 4);
     }
 }
@@ -35,8 +35,8 @@ static void append_list(Copy copy, const Layout *layout, const Buffer *buffer)
     enum { OPTION_HEADER_SIZE = 6, CPU_SIZE = 20 };
     const char *clock = buffer->clock ? buffer->clock : "local";
     uint32_t count = 0;
-    while (count < buffer->extents->len && g_array_index(buffer->extents, Extent, count).size > 0)
-        count++;
+    for (guint i = 0; i < buffer->extents->len; i++)
+        count += g_array_index(buffer->extents, Extent, i).size > 0;
     const size_t size = 8 + strlen(buffer->name) + 1 + strlen(clock) + 1 + 4 + 4 + count * CPU_SIZE;
 
     put_at(copy, layout->file.size, SECTION_OPTIONS, 8);
@@ -47,8 +47,10 @@ static void append_list(Copy copy, const Layout *layout, const Buffer *buffer)
     (void)fprintf(copy.file, "%s%c%s%c", buffer->name, '\0', clock, '\0');
     put(copy, buffer->page_size, 4);
     put(copy, count, 4);
-    for (uint32_t i = 0; i < count; i++) {
+    for (guint i = 0; i < buffer->extents->len; i++) {
         const Extent *extent = &g_array_index(buffer->extents, Extent, i);
+        if (extent->size == 0)
+            continue;
         put(copy, extent->cpu, 4);
         put(copy, extent->offset, 8);
         put(copy, extent->size, 8);
@@ -68,7 +70,7 @@ FILE *salvage_copy(const Layout *layout, const char *name, GError **error)
     const Copy copy = {file, layout->file.swap};
     (void)fwrite(layout->file.data, 1, layout->file.size, file);
     for (guint i = 0; i < layout->buffers->len; i++)
-        shorten_extents(copy, layout, layout->buffers->pdata[i]);
+        shorten_extents(copy, layout->buffers->pdata[i]);
     if (layout->unlisted)
         append_list(copy, layout, layout->unlisted);
     if (layout->last_link)

@@ -241,7 +241,8 @@ static void finish_losses(Scan *scan)
     bool overwrites = false;
     for (guint i = 0; i < header->attributes.all->len; i++)
         overwrites |= ((const Attribute *)header->attributes.all->pdata[i])->overwrites;
-    for (uint16_t number = 0; number < scan->cpus->len; number++) {
+    for (guint i = 0; i < scan->cpus->len; i++) {
+        const uint16_t number = (uint16_t)i;
         const Cpu *cpu = cpu_at(scan, number);
         if (cpu->first && overwrites)
             add_loss(scan, (Loss){0, cpu->first, -1, number, LOSS_OVERWRITTEN});
