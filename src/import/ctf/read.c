@@ -4,13 +4,16 @@
 #include "import/ctf/graph.h"
 #include "model/heap.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
+#include <unistd.h>
 
 typedef struct {
-    bt_message_iterator *iterator;
-    bt_message_array_const messages;
-    uint64_t count;
-    uint64_t position;
+    bt_message_iterator *iterator; /* NULL once it has no more */
+    char *damage;                  /* why, if that was too soon */
+    GPtrArray *messages;
+    guint position; /* of the first message that is yet to be handled */
+    bool ended;
     const char *path;
     uint32_t index; /* in the job */
     Dialect dialect;
@@ -20,6 +23,7 @@ typedef struct {
     Time time;       /* of the latest event; TIME_NONE before the first */
     Time packet_end; /* of the previous packet; TIME_NONE in the first */
     bool lossy;      /* events were dropped since the previous packet's end */
+    bool in_tail;    /* of a lossy packet */
     int64_t dropped; /* those not reported yet; -1 if there is no count */
     bool has_loss;   /* `loss` comes before the next message */
     Loss loss;
@@ -34,6 +38,16 @@ typedef struct {
     int64_t start;              /* from the clock's origin, for progress; TIME_NONE until needed */
     int64_t end;
 } Reading;
+
+static inline const bt_message *message_at(const Cursor *cursor, guint ahead)
+{
+    return cursor->messages->pdata[cursor->position + ahead];
+}
+
+static inline guint messages_waiting(const Cursor *cursor)
+{
+    return cursor->messages->len - cursor->position;
+}
 
 /* The clock's raw value: the offsets of one session's traces differ slightly. */
 static inline Time time_of(const Cursor *cursor, const bt_clock_snapshot *snapshot)
@@ -76,8 +90,23 @@ static const bt_stream_class *class_of(const bt_packet *packet)
     return bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet));
 }
 
+/* The library keeps a packet's sequence number to itself. In LTTng's layout it is the fifth word
+ * of the context; the first, which the library does give, shows that this is the layout. */
+static bool follows_other_packets(const char *path, uint64_t begin)
+{
+    enum { HEADER_SIZE = 32, BEGIN = 0, SEQUENCE = 4 };
+    uint64_t words[SEQUENCE + 1];
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const bool whole = pread(fd, words, sizeof words, HEADER_SIZE) == sizeof words;
+    close(fd);
+    return whole && words[SEQUENCE] != 0 &&
+           (words[BEGIN] == begin || words[BEGIN] == GUINT64_SWAP_LE_BE(begin));
+}
+
 /* LTTng drops events while it has no free packet. So although it reports a whole packet's span,
- * the loss lies either in a pause before the packet or after the packet's last event. */
+ * the loss lies either in a pause before the packet or in the packet's tail. */
 static void begin_packet(Reading *reading, Cursor *cursor, const bt_message *message)
 {
     const bt_packet *packet = bt_message_packet_beginning_borrow_packet_const(message);
@@ -87,7 +116,9 @@ static void begin_packet(Reading *reading, Cursor *cursor, const bt_message *mes
     const Time begin =
         time_of(cursor, bt_message_packet_beginning_borrow_default_clock_snapshot_const(message));
     if (cursor->packet_end == TIME_NONE && cursor->dialect == DIALECT_LTTNG)
-        set_loss(cursor, 0, begin, LOSS_NOT_STARTED);
+        set_loss(cursor, 0, begin,
+                 follows_other_packets(cursor->path, (uint64_t)begin) ? LOSS_OVERWRITTEN
+                                                                      : LOSS_NOT_STARTED);
     else if (cursor->lossy && cursor->packet_end != TIME_NONE && begin > cursor->packet_end)
         set_loss(cursor, MAX(cursor->time, 0), begin, LOSS_DROPPED);
 }
@@ -102,7 +133,7 @@ static void end_packet(Cursor *cursor, const bt_message *message)
             time_of(cursor, bt_message_packet_end_borrow_default_clock_snapshot_const(message));
     if (cursor->lossy && (cursor->packet_end > last || cursor->dropped != 0))
         set_loss(cursor, last, cursor->packet_end, LOSS_DROPPED);
-    cursor->lossy = false;
+    cursor->lossy = cursor->in_tail = false;
 }
 
 static void note_dropped(Cursor *cursor, const bt_message *message)
@@ -119,42 +150,80 @@ static void note_dropped(Cursor *cursor, const bt_message *message)
 }
 
 /* The record of a CPU whose file is cut or damaged ends here, which is not the same as silence. */
-static void end_stream(Reading *reading, Cursor *cursor, bool failed)
+static void end_stream(Reading *reading, Cursor *cursor)
 {
     const GPtrArray *paths = job_stream(reading->job, cursor->index)->paths;
-    if (failed) {
-        g_autofree char *cause = ctf_take_error();
+    if (cursor->damage)
         writer_warn(reading->writer, _("%s: damaged after %s s (%s); the rest of it is lost"),
-                    cursor->path, time_format_seconds(MAX(cursor->time, 0), 6).text, cause);
-    }
-    if (failed || ctf_graph_was_cut(reading->graph, paths->pdata[paths->len - 1]))
+                    cursor->path, time_format_seconds(MAX(cursor->time, 0), 6).text,
+                    cursor->damage);
+    if (cursor->damage || ctf_graph_was_cut(reading->graph, paths->pdata[paths->len - 1]))
         set_loss(cursor, MAX(cursor->time, 0), TIME_MAX, LOSS_DAMAGED);
-    cursor->iterator = NULL;
+    cursor->ended = true;
 }
 
-static bool fetch(Reading *reading, Cursor *cursor)
+/* Adds to the messages that are waiting. False at the end of the stream. */
+static bool fetch(Cursor *cursor)
 {
+    bt_message_array_const batch;
+    uint64_t size;
     if (!cursor->iterator)
         return false;
     const bt_message_iterator_next_status status =
-        bt_message_iterator_next(cursor->iterator, &cursor->messages, &cursor->count);
-    cursor->position = 0;
+        bt_message_iterator_next(cursor->iterator, &batch, &size);
     if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) {
-        cursor->count = 0;
-        end_stream(reading, cursor, status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END);
+        cursor->damage = status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ? NULL : ctf_take_error();
+        cursor->iterator = NULL;
+        return false;
     }
-    return cursor->count > 0;
+    GPtrArray *messages = g_ptr_array_remove_range(cursor->messages, 0, cursor->position);
+    cursor->position = 0;
+    g_ptr_array_set_size(messages, (int)(messages->len + size));
+    memcpy(messages->pdata + messages->len - size, batch, size * sizeof *batch);
+    return true;
+}
+
+static inline Time event_time_of(const Cursor *cursor, const bt_message *message)
+{
+    return time_of(cursor, bt_message_event_borrow_default_clock_snapshot_const(message));
+}
+
+/* With no free packet, LTTng drops what does not fit in the present one but still records smaller
+ * events. So switches may be missing among the few events after the packet's last switch. */
+static void look_for_tail(Cursor *cursor)
+{
+    enum { EVENTS_IN_A_SWITCH = 12 }; /* how many of the smallest take as much room */
+    while (messages_waiting(cursor) <= EVENTS_IN_A_SWITCH && fetch(cursor))
+        ;
+    for (guint i = 0; i <= EVENTS_IN_A_SWITCH && i < messages_waiting(cursor); i++) {
+        if (bt_message_get_type(message_at(cursor, i)) != BT_MESSAGE_TYPE_EVENT) {
+            set_loss(cursor, MAX(cursor->time, 0), event_time_of(cursor, message_at(cursor, i - 1)),
+                     LOSS_DROPPED);
+            cursor->in_tail = true;
+            return;
+        }
+        const bt_event *event = bt_message_event_borrow_event_const(message_at(cursor, i));
+        if (!g_strcmp0(bt_event_class_get_name(bt_event_borrow_class_const(event)), "sched_switch"))
+            return;
+    }
 }
 
 /* Stops at the next event or loss, and gives its time. False at the end of the stream. */
 static bool advance(Reading *reading, Cursor *cursor, Time *time)
 {
-    while (!cursor->has_loss && (cursor->position < cursor->count || fetch(reading, cursor))) {
-        const bt_message *message = cursor->messages[cursor->position];
+    while (!cursor->has_loss && !cursor->ended) {
+        if (messages_waiting(cursor) == 0 && !fetch(cursor)) {
+            end_stream(reading, cursor);
+            break;
+        }
+        const bt_message *message = message_at(cursor, 0);
         switch (bt_message_get_type(message)) {
         case BT_MESSAGE_TYPE_EVENT:
-            *time = cursor->time =
-                time_of(cursor, bt_message_event_borrow_default_clock_snapshot_const(message));
+            if (cursor->lossy && !cursor->in_tail && cursor->dialect == DIALECT_LTTNG)
+                look_for_tail(cursor);
+            if (cursor->has_loss)
+                continue;
+            *time = cursor->time = event_time_of(cursor, message);
             return true;
         case BT_MESSAGE_TYPE_STREAM_BEGINNING:
             if (!begin_stream(reading, cursor,
@@ -189,7 +258,8 @@ static void write_next(Reading *reading, Cursor *cursor)
         writer_loss(reading->writer, &cursor->loss);
         return;
     }
-    const bt_message *message = cursor->messages[cursor->position++];
+    const bt_message *message = message_at(cursor, 0);
+    cursor->position++;
     ctf_events_write(reading->events, bt_message_event_borrow_event_const(message), cursor->time,
                      cursor->cpu);
     bt_message_put_ref(message);
@@ -200,8 +270,7 @@ static void report_progress(Reading *reading, const Cursor *cursor)
 {
     int64_t now = 0;
     bt_clock_snapshot_get_ns_from_origin(
-        bt_message_event_borrow_default_clock_snapshot_const(cursor->messages[cursor->position]),
-        &now);
+        bt_message_event_borrow_default_clock_snapshot_const(message_at(cursor, 0)), &now);
     bt_current_thread_clear_error();
     if (reading->start == TIME_NONE) {
         reading->start = now;
@@ -230,6 +299,7 @@ static void merge(GPtrArray *iterators, void *data)
     Time time;
     for (guint i = 0; i < iterators->len; i++) {
         cursors[count] = (Cursor){.iterator = iterators->pdata[i],
+                                  .messages = g_ptr_array_new(),
                                   .path = job_path(reading->job),
                                   .cpu = CPU_NONE,
                                   .time = TIME_NONE,
