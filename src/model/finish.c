@@ -36,14 +36,14 @@ static void settle_thread(Builder *builder, ThreadId id)
     const LiveThread *live = live_thread(builder, id);
     if (model_thread(builder->model, id)->states.ended)
         return;
+    state_mind_holes(builder, id, STATE_UNKNOWN);
+    const bool unconfirmed = (live->raced.state && !model_has(builder->model, FEATURE_WAKEUP)) ||
+                             (wake_is_unproven(live) && builder->lost_cpus > 0);
     /* Without switches, a wake-up or a fork says nothing about what came after. */
-    const bool unconfirmed = live->raced.state && !model_has(builder->model, FEATURE_WAKEUP);
     if (live->state == STATE_ZOMBIE && !model_has(builder->model, FEATURE_FREE))
         state_end_life(builder, id);
     else if (unconfirmed || (live->state && !model_has(builder->model, FEATURE_SWITCH)))
         state_revise(builder, id, STATE_UNKNOWN, 0);
-    else
-        state_mind_holes(builder, id);
 }
 
 static void merge_processes(Model *model)

@@ -28,11 +28,13 @@ typedef struct {
     int16_t priority;
     int16_t own_priority; /* while it is boosted; otherwise PRIORITY_NONE */
     uint32_t queue_epoch; /* it is counted in its CPU's queue if this is the builder's */
-    uint32_t waking;      /* a wake-up under way, as its index plus one */
-    uint32_t last_wakeup; /* likewise */
+    uint32_t waking; /* a wake-up under way, as its index plus one; INDEX_NONE if it is not kept */
+    uint32_t last_wakeup; /* its index plus one, or 0 */
     uint32_t call_depth;
     TaskState raced; /* the sleep that a wake-up under way has cut short, until that is confirmed */
     bool fresh;      /* forked and not yet woken */
+    bool woken_blindly; /* out of an unknown state, so it may have been running */
+    bool wakeup_due;    /* sched_waking has been seen, and sched_wakeup not yet */
     bool exiting;
     bool iowait;
     bool tid_was_zombie; /* its predecessor's sched_process_free may be yet to come */
@@ -50,6 +52,8 @@ typedef struct {
     uint32_t timer; /* the SPAN_TIMER that is running, plus one */
     bool in_timer;
     uint32_t last_disk; /* whose request ended last */
+    uint32_t last_loss; /* its index plus one */
+    bool lost;          /* it has not switched since it lost events */
     bool offline;
     bool going_down;
     Time raised[SOFTIRQ_VECTORS]; /* or TIME_NONE */
@@ -94,6 +98,7 @@ struct Builder {
     Time origin; /* of the trace, which a window may start after */
     Time stop;
     uint32_t queue_epoch;
+    uint32_t lost_cpus;
     bool started;
     bool warming; /* before the window: tracks keep only their latest slice */
 };
@@ -159,8 +164,9 @@ void state_revise(Builder *builder, ThreadId id, ThreadState state, uint32_t det
 void state_set_place(Builder *builder, ThreadId id, uint32_t cpu);
 void state_set_priority(Builder *builder, ThreadId id, int priority, bool boosted);
 void state_end_life(Builder *builder, ThreadId id);
-/* Marks unknown whatever part of its present state the trace has holes in. */
-void state_mind_holes(Builder *builder, ThreadId id);
+/* Ends its present state where the trace first has a hole. After the last hole it is in `proven`:
+ * the state that the event at hand shows it to have been in, or STATE_UNKNOWN. */
+void state_mind_holes(Builder *builder, ThreadId id, ThreadState proven);
 /* The CPU and the thread on it are unknown from `time`. */
 void state_lose_cpu(Builder *builder, uint32_t cpu, Time time);
 /* Learns that this thread, or the idle one, is on the CPU. */
@@ -178,6 +184,14 @@ void wake_thread(Builder *builder, const Event *event, ThreadId id, WakeStep ste
 /* Makes it runnable by the wake-up that is under way. */
 void wake_take_effect(Builder *builder, ThreadId id, bool switched_out);
 
+static inline bool wake_is_unproven(const LiveThread *live)
+{
+    return live->state == STATE_WOKEN && live->woken_blindly;
+}
+
+/* A thread that was taken to be woken turns out to have been on a CPU all along. */
+void wake_found_running(Builder *builder, ThreadId id);
+
 /* modes.c: the stack of system calls, traps and interrupts. */
 
 ModeStack *mode_stack(const Builder *builder, uint32_t cpu);
@@ -190,9 +204,12 @@ void mode_resume(Builder *builder, uint32_t cpu);
 /* The thread that has turned out to be on the CPU takes over what was entered there. */
 void mode_adopt(Builder *builder, uint32_t cpu, ThreadId id);
 void mode_forget(Builder *builder, uint32_t cpu, Time time);
+void mode_forget_thread(Builder *builder, ThreadId id, Time time);
 
 /* losses.c and functions.c */
 
 void loss_apply(Builder *builder, Loss loss);
+/* From the first to the last hole between `since` and now; `from` is TIME_NONE without any. */
+Range loss_holes_since(const Builder *builder, Time since);
 void functions_unwind(Builder *builder, ThreadId id, uint32_t depth, Use state);
 GArray *functions_images_new(void);

@@ -10,6 +10,23 @@ static void add_hole(GArray *holes, Range hole)
     g_array_append_val(holes, hole);
 }
 
+Range loss_holes_since(const Builder *builder, Time since)
+{
+    const Range *holes = (const Range *)(void *)builder->holes->data;
+    guint end = builder->holes->len;
+    while (end > 0 && holes[end - 1].from >= builder->now)
+        end--;
+    guint first = 0;
+    for (guint high = end; first < high;) {
+        const guint middle = (first + high) / 2;
+        if (holes[middle].to <= since)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    return first < end ? (Range){holes[first].from, holes[end - 1].to} : (Range){TIME_NONE};
+}
+
 /* Whatever was in progress may have ended unseen. */
 static void forget_pending(Builder *builder, Loss loss)
 {
@@ -37,6 +54,25 @@ static void forget_pending(Builder *builder, Loss loss)
     live_change(builder, &model_cpu(model, loss.cpu)->idle_states, loss.from, USE_UNKNOWN, 0);
 }
 
+/* A loss of no events of its own only says that the one before it lasts longer. */
+static void record_loss(Builder *builder, Loss loss)
+{
+    Model *model = builder->model;
+    LiveCpu *cpu = loss.cpu < MAX_CPUS ? live_cpu(builder, loss.cpu) : NULL;
+    Loss *last = cpu && cpu->last_loss ? VEC_AT(&model->losses, Loss, cpu->last_loss - 1) : NULL;
+    if (last && loss.count == 0 && loss.kind == last->kind && loss.from <= last->to) {
+        last->to = MAX(last->to, loss.to);
+        return;
+    }
+    *VEC_ADD(builder->arena, &model->losses, Loss) = loss;
+    if (cpu)
+        cpu->last_loss = model->losses.count;
+    if (loss.count < 0)
+        model->uncounted_losses++;
+    else
+        model->lost_events += MIN(loss.count, TIME_MAX - model->lost_events);
+}
+
 void loss_apply(Builder *builder, Loss loss)
 {
     Model *model = builder->model;
@@ -45,16 +81,16 @@ void loss_apply(Builder *builder, Loss loss)
         live_add_cpu(builder, loss.cpu);
     if (loss.from == TIME_NONE)
         loss.from = placed ? live_cpu(builder, loss.cpu)->last_event : builder->now;
+    /* A chunk of a longer recording starts late on every CPU, yet lacks nothing of its own. */
+    const bool before_trace =
+        loss.kind == LOSS_OVERWRITTEN && loss.count < 0 && loss.to < builder->origin;
+    if (before_trace || loss.from > builder->stop)
+        return;
     loss.from = CLAMP(loss.from, builder->origin, TIME_MAX);
     loss.to = placed ? CLAMP(loss.to, loss.from, TIME_MAX) : loss.from;
 
-    if (loss.kind != LOSS_NOT_STARTED && (!builder->warming || loss.to > model->start)) {
-        *VEC_ADD(builder->arena, &model->losses, Loss) = loss;
-        if (loss.count < 0)
-            model->uncounted_losses++;
-        else
-            model->lost_events += MIN(loss.count, TIME_MAX - model->lost_events);
-    }
+    if (loss.kind != LOSS_NOT_STARTED && (!builder->warming || loss.to > model->start))
+        record_loss(builder, loss);
     if (!placed || loss.kind == LOSS_USER)
         return;
     if (loss.kind == LOSS_NOT_STARTED && live_cpu(builder, loss.cpu)->current != THREAD_NONE)
@@ -63,6 +99,8 @@ void loss_apply(Builder *builder, Loss loss)
     live_cpu(builder, loss.cpu)->whole_since = loss.to;
     if (loss.kind == LOSS_NOT_STARTED)
         return;
+    builder->lost_cpus += !live_cpu(builder, loss.cpu)->lost;
+    live_cpu(builder, loss.cpu)->lost = true;
     forget_pending(builder, loss);
     if (loss.to > loss.from)
         add_hole(builder->holes, (Range){loss.from, loss.to});

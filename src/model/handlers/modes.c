@@ -150,15 +150,25 @@ void mode_adopt(Builder *builder, uint32_t cpu, ThreadId id)
         show_on_thread(builder, id, own->depth ? top_of(own).start : builder->now, own->depth == 0);
 }
 
+static void forget(Builder *builder, ModeStack *stack)
+{
+    drop_to(builder, stack, 0);
+    stack->grounded = false;
+}
+
+void mode_forget_thread(Builder *builder, ThreadId id, Time time)
+{
+    forget(builder, &live_thread(builder, id)->modes);
+    live_change(builder, &model_thread(builder->model, id)->modes, time, MODE_UNKNOWN, 0);
+}
+
 void mode_forget(Builder *builder, uint32_t cpu, Time time)
 {
     LiveCpu *live = live_cpu(builder, cpu);
-    ModeStack *stack = mode_stack(builder, cpu);
-    drop_to(builder, stack, 0);
-    stack->grounded = false;
     live->in_timer = false;
     if (live->current >= THREAD_FIRST)
-        live_change(builder, &model_thread(builder->model, live->current)->modes, time,
-                    MODE_UNKNOWN, 0);
+        mode_forget_thread(builder, live->current, time);
+    else
+        forget(builder, &live->modes);
     live_change(builder, &model_cpu(builder->model, cpu)->modes, time, MODE_UNKNOWN, 0);
 }

@@ -38,38 +38,28 @@ static void enter_state(Builder *builder, ThreadId id, Time time, ThreadState st
         thread->first_active = live->since;
 }
 
-void state_mind_holes(Builder *builder, ThreadId id)
+void state_mind_holes(Builder *builder, ThreadId id, ThreadState proven)
 {
-    const GArray *holes = builder->holes;
     LiveThread *live = live_thread(builder, id);
-    const ThreadState state = live->state;
-    if (G_LIKELY(holes->len == 0) || state <= STATE_RUNNING || state == STATE_ZOMBIE)
+    if (G_LIKELY(builder->holes->len == 0) || live->state <= STATE_RUNNING ||
+        live->state == STATE_ZOMBIE)
         return;
-    /* The thread may have run on any CPU whose events are missing. */
-    guint first = 0;
-    for (guint high = holes->len; first < high;) {
-        const guint middle = (first + high) / 2;
-        if (g_array_index(holes, Range, middle).to <= live->since)
-            first = middle + 1;
-        else
-            high = middle;
-    }
-    if (first == holes->len || g_array_index(holes, Range, first).from >= builder->now)
+    /* The thread may have run on any CPU whose events are missing, and left it in any state. */
+    const Range unseen = loss_holes_since(builder, live->since);
+    if (unseen.from == TIME_NONE)
         return;
-    guint last = holes->len - 1;
-    while (g_array_index(holes, Range, last).from >= builder->now)
-        last--;
-    const Time resumed = g_array_index(holes, Range, last).to;
-    enter_state(builder, id, g_array_index(holes, Range, first).from, STATE_UNKNOWN, 0);
+    enter_state(builder, id, wake_is_unproven(live) ? live->since : unseen.from, STATE_UNKNOWN, 0);
+    mode_forget_thread(builder, id, live->since);
     live->raced.state = 0;
-    if (resumed < builder->now)
-        enter_state(builder, id, resumed, state,
-                    state_is_runnable(state) ? 0 : (uint32_t)live->sleep_flags << DETAIL_SHIFT);
+    live->waking = 0;
+    live->sleep_flags = SLEEP_VAGUE;
+    if (proven != STATE_UNKNOWN && unseen.to < builder->now)
+        enter_state(builder, id, unseen.to, proven,
+                    state_is_asleep(proven) ? SLEEP_VAGUE << DETAIL_SHIFT : 0);
 }
 
 void state_set(Builder *builder, ThreadId id, ThreadState state, uint32_t detail, bool switched_out)
 {
-    state_mind_holes(builder, id);
     if (state >= STATE_SLEEPING)
         live_thread(builder, id)->sleep_flags = (uint8_t)detail;
     enter_state(builder, id, builder->now, state,
@@ -154,6 +144,7 @@ void state_end_life(Builder *builder, ThreadId id)
     LiveThread *live = live_thread(builder, id);
     Thread *thread = model_thread(builder->model, id);
     evict(builder, id);
+    state_mind_holes(builder, id, STATE_UNKNOWN);
     /* With no last switch on record, there is no telling when it stopped being what it was. */
     if (live->state != STATE_ZOMBIE && live->state != STATE_UNKNOWN)
         state_revise(builder, id, STATE_UNKNOWN, 0);
@@ -176,6 +167,8 @@ static void occupy(Builder *builder, uint32_t cpu, ThreadId id, Time time)
         track_revise(occupancy, state, detail);
     else
         live_append(builder, occupancy, time, state, detail);
+    builder->lost_cpus -= live->lost;
+    live->lost = false;
     live->current = id;
     live->confirmed = builder->now;
     if (id == THREAD_IDLE)
@@ -200,6 +193,8 @@ void state_claim_cpu(Builder *builder, uint32_t cpu, ThreadId id)
         if (live->state == STATE_RUNNING)
             since = builder->now;
         evict(builder, id);
+        state_mind_holes(builder, id, STATE_UNKNOWN);
+        wake_found_running(builder, id);
         /* It got onto the CPU unseen, so it was not in the state on record for long. */
         if (live->state != STATE_UNKNOWN)
             state_revise(builder, id, STATE_UNKNOWN, 0);
@@ -232,11 +227,12 @@ static void switch_out(Builder *builder, ThreadId id, TaskState left)
 static void prepare_switch_in(Builder *builder, uint32_t cpu, ThreadId id)
 {
     LiveThread *live = live_thread(builder, id);
+    const bool wakeups_show = model_has(builder->model, FEATURE_WAKE);
     evict(builder, id);
-    state_mind_holes(builder, id);
+    state_mind_holes(builder, id, wakeups_show ? STATE_WOKEN : STATE_UNKNOWN);
     live->waking = 0;
-    if (state_is_asleep(live->state) && model_has(builder->model, FEATURE_WAKE)) {
-        if (!(live->sleep_flags & SLEEP_VAGUE) && builder->holes->len == 0)
+    if (state_is_asleep(live->state) && wakeups_show) {
+        if (!(live->sleep_flags & SLEEP_VAGUE))
             live_anomaly(builder, ANOMALY_NO_WAKEUP, cpu);
         state_revise(builder, id, STATE_UNKNOWN, 0);
     }

@@ -46,7 +46,7 @@ static void begin_wakeup(Builder *builder, const Event *event, ThreadId id, Wake
 {
     Vec *wakeups = &builder->model->wakeups;
     LiveThread *live = live_thread(builder, id);
-    live->waking = 0;
+    live->waking = INDEX_NONE;
     if (builder->warming || wakeups->count + 1 >= TRACK_DETAIL_LIMIT >> DETAIL_SHIFT)
         return;
     Wakeup *wakeup = VEC_ADD(builder->arena, wakeups, Wakeup);
@@ -64,34 +64,62 @@ static void begin_wakeup(Builder *builder, const Event *event, ThreadId id, Wake
 void wake_take_effect(Builder *builder, ThreadId id, bool switched_out)
 {
     LiveThread *live = live_thread(builder, id);
-    if (live->waking) {
-        Wakeup *wakeup = VEC_AT(&builder->model->wakeups, Wakeup, live->waking - 1);
+    live->last_wakeup = live->waking == INDEX_NONE ? 0 : live->waking;
+    if (live->last_wakeup) {
+        Wakeup *wakeup = VEC_AT(&builder->model->wakeups, Wakeup, live->last_wakeup - 1);
         wakeup->effective = true;
         wakeup->iowait = live->iowait;
     }
-    state_set(builder, id, STATE_WOKEN, live->waking, switched_out);
-    live->last_wakeup = live->waking;
+    live->woken_blindly = live->state == STATE_UNKNOWN;
+    state_set(builder, id, STATE_WOKEN, live->last_wakeup, switched_out);
     live->waking = 0;
     live->iowait = false;
 }
 
-/* A second sched_waking shows that the thread did sleep: the first had ended before its switch. */
-static void undo_race(Builder *builder, ThreadId id)
+static void take_back_effect(Builder *builder, const LiveThread *live)
 {
-    LiveThread *live = live_thread(builder, id);
     if (live->last_wakeup)
         VEC_AT(&builder->model->wakeups, Wakeup, live->last_wakeup - 1)->effective = false;
-    live->sleep_flags = live->raced.flags;
-    state_revise(builder, id, live->raced.state, live->raced.flags);
+}
+
+void wake_found_running(Builder *builder, ThreadId id)
+{
+    LiveThread *live = live_thread(builder, id);
+    if (!wake_is_unproven(live))
+        return;
+    take_back_effect(builder, live);
+    if (live->wakeup_due)
+        live->waking = live->last_wakeup ? live->last_wakeup : INDEX_NONE;
+}
+
+/* A thread has to run before it can be woken again, so it was not waiting all this time. */
+static void doubt_wait(Builder *builder, const Event *event, ThreadId id)
+{
+    LiveThread *live = live_thread(builder, id);
+    if (live->raced.state) {
+        /* The first wake-up had ended before the switch, and the thread did sleep. */
+        take_back_effect(builder, live);
+        live->sleep_flags = live->raced.flags;
+        state_revise(builder, id, live->raced.state, live->raced.flags);
+        return;
+    }
+    if (!live->woken_blindly && model_has(builder->model, FEATURE_SWITCH))
+        live_anomaly(builder, ANOMALY_WRONG_THREAD, event->cpu);
+    state_revise(builder, id, STATE_UNKNOWN, 0);
 }
 
 void wake_thread(Builder *builder, const Event *event, ThreadId id, WakeStep step)
 {
     LiveThread *live = live_thread(builder, id);
-    if (step == STEP_WAKING && live->raced.state && live->state == STATE_WOKEN)
-        undo_race(builder, id);
+    const bool first_step =
+        step == (model_has(builder->model, FEATURE_WAKING) ? STEP_WAKING : STEP_WAKEUP);
+    /* After a hole this proves a sleep, unless it may be running on a CPU that lost events. */
+    const bool slept = first_step && builder->lost_cpus == 0 && state_is_asleep(live->state);
+    state_mind_holes(builder, id, slept ? STATE_SLEEPING : STATE_UNKNOWN);
+    if (first_step && live->state == STATE_WOKEN)
+        doubt_wait(builder, event, id);
     live->raced.state = 0;
-    state_mind_holes(builder, id);
+    live->wakeup_due = step == STEP_WAKING;
 
     if (live->state == STATE_RUNNING || state_is_runnable(live->state)) {
         /* Only a waker on another CPU can race with the thread's going to sleep. */
@@ -103,4 +131,5 @@ void wake_thread(Builder *builder, const Event *event, ThreadId id, WakeStep ste
     }
     begin_wakeup(builder, event, id, step);
     wake_take_effect(builder, id, false);
+    live->woken_blindly &= step != STEP_FORK;
 }
