@@ -1,5 +1,11 @@
 # Tests of the model, the CTF reader and the cache, and the simulator that some of them use.
-libtests_a_SOURCES += tests/unit/story.c tests/unit/story.h
+SIMULATOR = tests/sim/simulator.c tests/sim/simulator.h
+libtests_a_SOURCES += tests/unit/story.c tests/unit/story.h $(SIMULATOR)
+
+check_PROGRAMS += tests/sim/simulate
+tests_sim_simulate_SOURCES = tests/sim/simulate.c $(SIMULATOR)
+tests_sim_simulate_LDADD = $(GLIB_LIBS)
 
 UNIT_TESTS += \
-	tests/unit/cache.test
+	tests/unit/cache.test \
+	tests/unit/properties.test
