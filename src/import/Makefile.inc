@@ -12,6 +12,8 @@ libschedview_a_SOURCES += \
 	src/import/scratch.h \
 	src/import/source.c \
 	src/import/source.h \
+	src/import/unpack.c \
+	src/import/unpack.h \
 	src/import/wire.h \
 	src/import/writer.c \
 	src/import/writer.h

@@ -4,14 +4,29 @@
 #include "import/ftrace/ftrace.h"
 #include "import/perf/perf.h"
 #include "import/text/text.h"
+#include "import/unpack.h"
 #include "model/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* Not a format: what is inside has one. */
+static const Reader packed = {.format = "archives", .recognise = unpack_recognise};
 
 /* The first that recognises a file reads it. */
-static const Reader *const readers[] = {&ctf_reader, &perf_reader, &ftrace_reader, &text_reader};
+static const Reader *const readers[] = {&ctf_reader, &perf_reader, &ftrace_reader, &packed,
+                                        &text_reader};
+
+/* Something to open. */
+typedef struct {
+    const char *path;
+    const char *name; /* as the user knows it */
+    bool unpacked;    /* it came out of an archive, so it may not be one */
+} Place;
 
 Stream *stream_new(void)
 {
@@ -24,6 +39,10 @@ Stream *stream_new(void)
 void stream_free(Stream *stream)
 {
     g_ptr_array_unref(stream->paths);
+    if (stream->head) {
+        g_byte_array_unref(stream->head);
+        close(stream->pipe);
+    }
     g_free(stream);
 }
 
@@ -38,6 +57,7 @@ void inputs_free(Inputs *inputs)
 {
     g_ptr_array_unref(inputs->all);
     g_ptr_array_unref(inputs->warnings);
+    g_hash_table_unref(inputs->names);
     g_free(inputs);
 }
 
@@ -49,50 +69,234 @@ static Input *input_for(Inputs *inputs, const Reader *reader, const char *name)
             return inputs->all->pdata[i];
     Input *input = g_new(Input, 1);
     *input = (Input){reader, g_strdup(name),
-                     g_ptr_array_new_with_free_func((GDestroyNotify)stream_free)};
+                     g_ptr_array_new_with_free_func((GDestroyNotify)stream_free), inputs->names};
     g_ptr_array_add(inputs->all, input);
     return input;
 }
 
-static const Reader *recognise(const char *path, GError **error)
+static const Reader *recognise(const GByteArray *head)
 {
-    g_autofree uint8_t *head = g_malloc(READER_HEAD_SIZE);
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        error_fail(error, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
-    const size_t size = fread(head, 1, READER_HEAD_SIZE, file);
-    (void)fclose(file);
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        if (readers[i]->recognise(head, size))
+    for (size_t i = 0; i < G_N_ELEMENTS(readers) && head->len > 0; i++)
+        if (readers[i]->recognise(head->data, head->len))
             return readers[i];
-    error_fail(error,
-               size ? _("%s: not a trace in any format that schedview knows")
-                    : _("%s: the file is empty"),
-               path);
     return NULL;
+}
+
+/* A live trace may take hours to fill the head, so once its format is known there is only a moment
+ * for the rest of its header. Sets errno on failure. */
+static GByteArray *read_head(int fd)
+{
+    enum { MOMENT_MS = 100 };
+    g_autoptr(GByteArray) head = g_byte_array_new();
+    g_autofree uint8_t *block = g_malloc(READER_HEAD_SIZE);
+    for (gint64 deadline = 0; head->len < READER_HEAD_SIZE;) {
+        const gint64 now = g_get_monotonic_time() / 1000;
+        if (!deadline && recognise(head))
+            deadline = now + MOMENT_MS;
+        const int patience = deadline ? (int)MAX(deadline - now, 0) : -1;
+        if (poll(&(struct pollfd){fd, POLLIN, 0}, 1, patience) == 0)
+            break;
+        const ssize_t count = read(fd, block, READER_HEAD_SIZE - head->len);
+        if (count < 0 && errno != EINTR && errno != EAGAIN)
+            return NULL;
+        if (count == 0)
+            break;
+        g_byte_array_append(head, block, (guint)MAX(count, 0));
+    }
+    return g_steal_pointer(&head);
+}
+
+static GByteArray *read_file_head(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    GByteArray *head = read_head(fd);
+    close(fd);
+    return head;
+}
+
+/* `head` is NULL if it could not be read. */
+static const Reader *choose_reader(const GByteArray *head, const char *name, GError **error)
+{
+    const Reader *reader = head ? recognise(head) : NULL;
+    if (!head)
+        error_fail(error, "%s: %s", name, g_strerror(errno));
+    else if (head->len == 0)
+        error_fail(error, _("%s: the file is empty"), name);
+    else if (!reader)
+        error_fail(error, _("%s: not a trace in any format that schedview knows"), name);
+    else if (!reader->read && reader != &packed)
+        error_fail(error, _("%s: this schedview was built without %s, which %s needs"), name,
+                   reader->needs, reader->format);
+    else
+        return reader;
+    return NULL;
+}
+
+/* False, leaving no empty input behind, if there are no streams. */
+static bool add_planned(Inputs *inputs, const Reader *reader, Place place)
+{
+    Input *input = input_for(inputs, reader, place.name);
+    const bool found = reader->plan(place.path, inputs->max_readers, input->streams);
+    if (input->streams->len == 0)
+        g_ptr_array_remove(inputs->all, input);
+    return found;
+}
+
+static bool add_place(Inputs *inputs, Place place, GError **error);
+
+static bool add_copy(Inputs *inputs, Place copy, GError **error)
+{
+    g_hash_table_insert(inputs->names, g_strdup(copy.path), g_strdup(copy.name));
+    return add_place(inputs, copy, error);
+}
+
+static bool add_packed(Inputs *inputs, Place place, GError **error)
+{
+    if (place.unpacked)
+        return error_fail(error, _("%s: an archive inside an archive is not opened"), place.name);
+    const guint first_warning = inputs->warnings->len;
+    g_autofree char *path = unpack_file(place.path, place.name, inputs->warnings, error);
+    if (path && add_copy(inputs, (Place){path, place.name, true}, error))
+        return true;
+    /* What was left out may be why there is no trace. */
+    if (inputs->warnings->len > first_warning)
+        g_prefix_error(error, "%s\n", (char *)inputs->warnings->pdata[first_warning]);
+    return false;
+}
+
+static bool add_file(Inputs *inputs, Place place, uint64_t size, GError **error)
+{
+    g_autoptr(GByteArray) head = read_file_head(place.path);
+    const Reader *reader = choose_reader(head, place.name, error);
+    if (!reader)
+        return false;
+    if (reader == &packed)
+        return add_packed(inputs, place, error);
+    if (reader->plan)
+        return add_planned(inputs, reader, place) ||
+               error_fail(error, _("%s: only a part of a trace: open the folder that has it all"),
+                          place.name);
+    Stream *stream = stream_new();
+    stream->size = size;
+    g_ptr_array_add(stream->paths, g_strdup(place.path));
+    g_ptr_array_add(input_for(inputs, reader, place.name)->streams, stream);
+    return true;
+}
+
+/* Takes `fd`, which is negative if it could not be opened. */
+static bool add_pipe(Inputs *inputs, int fd, Place place, GError **error)
+{
+    if (fd < 0)
+        return error_fail(error, "%s: %s", place.name, g_strerror(errno));
+    if (isatty(fd)) {
+        close(fd);
+        return error_usage(error, _("%s: a terminal, not a trace: pipe one in"), place.name);
+    }
+    g_autoptr(GByteArray) head = read_head(fd);
+    const Reader *reader = choose_reader(head, place.name, error);
+    if (reader && reader->can_stream && reader->can_stream(head->data, head->len)) {
+        Stream *stream = stream_new();
+        stream->head = g_steal_pointer(&head);
+        stream->pipe = fd;
+        g_ptr_array_add(input_for(inputs, reader, place.name)->streams, stream);
+        return true;
+    }
+    g_autofree char *path = reader ? unpack_pipe(fd, head, place.name, error) : NULL;
+    close(fd);
+    return path && add_copy(inputs, (Place){path, place.name, place.unpacked}, error);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The names of the trace files in a folder, or else of its archives, or else of its only folder. */
+static GPtrArray *list_choices(const char *path)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) archives = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        GStatBuf status;
+        if (name[0] == '.' || g_str_equal(name, "__MACOSX") || g_stat(entry, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode) && !g_file_test(entry, G_FILE_TEST_IS_SYMLINK))
+            g_ptr_array_add(folders, g_strdup(name));
+        g_autoptr(GByteArray) head =
+            S_ISREG(status.st_mode) && status.st_size > 0 ? read_file_head(entry) : NULL;
+        const Reader *reader = head ? recognise(head) : NULL;
+        if (reader && reader != &ctf_reader)
+            g_ptr_array_add(reader == &packed ? archives : traces, g_strdup(name));
+    }
+    if (folders->len > 1)
+        g_ptr_array_set_size(folders, 0);
+    GPtrArray *choices = traces->len ? traces : archives->len ? archives : folders;
+    g_ptr_array_sort(choices, by_name);
+    return g_ptr_array_ref(choices);
+}
+
+static bool add_folder(Inputs *inputs, Place place, GError **error)
+{
+    enum { MAX_LISTED = 10 };
+    if (add_planned(inputs, &ctf_reader, place))
+        return true;
+    g_autoptr(GPtrArray) choices = list_choices(place.path);
+    if (choices->len == 0)
+        return error_fail(error, _("%s: no trace in this folder"), place.name);
+    if (choices->len == 1) {
+        g_autofree char *path = g_build_filename(place.path, choices->pdata[0], NULL);
+        g_autofree char *name = g_build_filename(place.name, choices->pdata[0], NULL);
+        return add_place(inputs, (Place){path, name, place.unpacked}, error);
+    }
+    g_autoptr(GString) list = g_string_new(choices->pdata[0]);
+    for (guint i = 1; i < MIN(choices->len, MAX_LISTED + 1); i++)
+        g_string_append_printf(list, ", %s", i < MAX_LISTED ? (char *)choices->pdata[i] : "...");
+    return error_fail(error,
+                      place.unpacked ? _("%s: %u traces are here; unpack it and name one: %s")
+                                     : _("%s: %u traces are here; name one: %s"),
+                      place.name, choices->len, list->str);
+}
+
+static bool add_place(Inputs *inputs, Place place, GError **error)
+{
+    GStatBuf status;
+    if (g_stat(place.path, &status) != 0 || g_access(place.path, R_OK) != 0)
+        return error_fail(error, "%s: %s", place.name, g_strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return add_folder(inputs, place, error);
+    /* The files of tracefs have no size, and reading trace_pipe consumes it. */
+    if (S_ISREG(status.st_mode) && status.st_size > 0)
+        return add_file(inputs, place, (uint64_t)status.st_size, error);
+    return add_pipe(inputs, open(place.path, O_RDONLY | O_CLOEXEC | O_NOCTTY), place, error);
 }
 
 static bool add_path(Inputs *inputs, const char *path, GError **error)
 {
-    GStatBuf status;
-    if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
-        return error_fail(error, "%s: %s", path, g_strerror(errno));
-    const Reader *reader = S_ISDIR(status.st_mode) ? &ctf_reader : recognise(path, error);
-    if (!reader)
-        return false;
-    if (!reader->read)
-        return error_fail(error, _("%s: this schedview was built without %s, which %s needs"), path,
-                          reader->needs, reader->format);
-    GPtrArray *streams = input_for(inputs, reader, path)->streams;
-    if (reader->plan)
-        return reader->plan(path, inputs->max_readers, streams) ||
-               error_fail(error, _("%s: no trace in this folder"), path);
-    Stream *stream = stream_new();
-    stream->size = (uint64_t)status.st_size;
-    g_ptr_array_add(stream->paths, g_strdup(path));
-    g_ptr_array_add(streams, stream);
+    if (!g_str_equal(path, "-"))
+        return add_place(inputs, (Place){path, path}, error);
+    /* A copy, as the viewer may put the terminal in its place. */
+    return add_pipe(inputs, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1),
+                    (Place){path, _("standard input")}, error);
+}
+
+/* CTF can be in parts, or be of user space alone. Any other file is a kernel's whole story. */
+static bool check_one_recording(const Inputs *inputs, GError **error)
+{
+    const Input *first = NULL;
+    for (guint i = 0; i < inputs->all->len; i++) {
+        const Input *input = inputs->all->pdata[i];
+        if (input->reader == &ctf_reader)
+            continue;
+        if (first)
+            return error_fail(error, _("%s and %s are separate recordings: open one at a time"),
+                              first->name, input->name);
+        first = input;
+    }
     return true;
 }
 
@@ -100,11 +304,23 @@ Inputs *inputs_find(const char *const *paths, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new(Inputs, 1);
     *inputs = (Inputs){g_ptr_array_new_with_free_func((GDestroyNotify)input_free),
-                       g_ptr_array_new_with_free_func(g_free), g_get_num_processors()};
+                       g_ptr_array_new_with_free_func(g_free),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       g_get_num_processors()};
     for (; *paths; paths++)
-        if (!add_path(inputs, *paths, error))
+        if (!add_path(inputs, *paths, error) || !check_one_recording(inputs, error))
             return NULL;
     return g_steal_pointer(&inputs);
+}
+
+char *input_message(const Input *input, const char *message)
+{
+    GString *text = g_string_new(message);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, input->names);
+    for (void *path, *name; g_hash_table_iter_next(&each, &path, &name);)
+        g_string_replace(text, path, name, 0);
+    return g_string_free(text, FALSE);
 }
 
 char *inputs_formats(void)
@@ -113,5 +329,7 @@ char *inputs_formats(void)
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
         if (readers[i]->read)
             g_string_append_printf(list, "%s%s", list->len ? ", " : "", readers[i]->format);
+    if (HAVE_ARCHIVE)
+        g_string_append_printf(list, ", %s", packed.format);
     return g_string_free(list, FALSE);
 }

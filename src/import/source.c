@@ -174,12 +174,14 @@ static void take_news(Source *source, const Model *model, Builder *builder,
     case WIRE_PROGRESS:
         source->progress = header->argument;
         break;
-    case WIRE_WARNING:
-        builder_warn(builder, text);
+    case WIRE_WARNING: {
+        g_autofree char *warning = input_message(source->input, text);
+        builder_warn(builder, warning);
         break;
+    }
     default:
         g_free(source->failure);
-        source->failure = g_strdup(text);
+        source->failure = input_message(source->input, text);
     }
 }
 
@@ -191,10 +193,11 @@ static void note_end(Source *source)
     const Stream *stream =
         source->input->streams->pdata[g_array_index(source->streams, uint32_t, 0)];
     const char *file = source->input->reader->needs_scratch ? stream->paths->pdata[0] : NULL;
-    source->failure =
+    g_autofree char *failure =
         g_strdup_printf(_("%s: the reader died (%s); the file is probably damaged"),
                         file ? file : source->input->name,
                         WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : _("it gave up"));
+    source->failure = input_message(source->input, failure);
 }
 
 static SourceStatus refill(Source *source)
