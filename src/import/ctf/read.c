@@ -301,6 +301,7 @@ static void merge(GPtrArray *iterators, void *data)
         cursors[count] = (Cursor){.iterator = iterators->pdata[i],
                                   .messages = g_ptr_array_new(),
                                   .path = job_path(reading->job),
+                                  .frequency = TIME_S,
                                   .cpu = CPU_NONE,
                                   .time = TIME_NONE,
                                   .packet_end = TIME_NONE};

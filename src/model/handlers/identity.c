@@ -52,7 +52,8 @@ static ThreadId add_thread(Builder *builder, int32_t tid, Time since)
                              .cpu = CPU_NONE,
                              .priority = PRIORITY_NONE,
                              .own_priority = PRIORITY_NONE,
-                             .tid_was_zombie = predecessor != THREAD_NONE};
+                             .tid_was_zombie =
+                                 predecessor && !live_thread(builder, predecessor)->freed};
     g_array_append_val(builder->threads, live);
     return id;
 }

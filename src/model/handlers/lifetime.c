@@ -144,13 +144,16 @@ static void on_thread_exit(Builder *builder, const Event *event)
 static void on_free(Builder *builder, const Event *event)
 {
     const ThreadId id = identity_find(builder, arg_tid(event, 0));
-    if (id < THREAD_FIRST || model_thread(builder->model, id)->states.ended)
+    if (id < THREAD_FIRST)
         return;
     /* Freeing waits for RCU, by when the tid may have been given out again. */
     LiveThread *live = live_thread(builder, id);
-    if (live->state != STATE_ZOMBIE && live->tid_was_zombie)
+    if (live->state != STATE_ZOMBIE && live->tid_was_zombie) {
         live->tid_was_zombie = false;
-    else
+        return;
+    }
+    live->freed = true;
+    if (!model_thread(builder->model, id)->states.ended)
         state_end_life(builder, id);
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     bool wakeup_due;    /* sched_waking has been seen, and sched_wakeup not yet */
     bool exiting;
     bool iowait;
+    bool freed;
     bool tid_was_zombie; /* its predecessor's sched_process_free may be yet to come */
     ModeStack modes;
 } LiveThread;

@@ -12,12 +12,30 @@ static void set_inner_tid(Builder *builder, ThreadId id, int32_t vtid, int64_t p
     thread->pid_namespace = (uint32_t)pid_namespace;
 }
 
+/* Unlike other events, the dump can name a thread that has already made its last switch. */
+static ThreadId listed_thread(Builder *builder, int32_t tid)
+{
+    const ThreadId id = identity_find(builder, tid);
+    return id ? id : identity_get(builder, tid);
+}
+
+/* The dump takes time, during which threads are given other parents: it can describe a loop. */
+static void set_parent(const Model *model, ThreadId id, ThreadId parent)
+{
+    Thread *thread = model_thread(model, id);
+    ThreadId ancestor = parent;
+    while (thread->child_count > 0 && ancestor && ancestor != id)
+        ancestor = model_thread(model, ancestor)->parent;
+    if (thread->parent || parent < THREAD_FIRST || ancestor == id)
+        return;
+    thread->parent = parent;
+    model_thread(model, parent)->child_count++;
+}
+
 static void on_process(Builder *builder, const Event *event)
 {
     enum { TID, PID, PARENT, NAME, TYPE, STATUS, VTID, NAMESPACE };
-    ThreadId id = identity_find(builder, arg_tid(event, TID));
-    if (id == THREAD_NONE)
-        id = identity_get(builder, arg_tid(event, TID));
+    const ThreadId id = listed_thread(builder, arg_tid(event, TID));
     if (id < THREAD_FIRST)
         return;
     Thread *thread = model_thread(builder->model, id);
@@ -26,12 +44,8 @@ static void on_process(Builder *builder, const Event *event)
         identity_set_name(builder, id, arg_text(event, NAME));
     thread->kernel |= arg(event, TYPE) == TYPE_KERNEL;
     set_inner_tid(builder, id, arg_tid(event, VTID), arg(event, NAMESPACE));
+    set_parent(builder->model, id, listed_thread(builder, arg_tid(event, PARENT)));
 
-    const ThreadId parent = identity_find(builder, arg_tid(event, PARENT));
-    if (!thread->parent && parent >= THREAD_FIRST && parent != id) {
-        thread->parent = parent;
-        model_thread(builder->model, parent)->child_count++;
-    }
     /* A task that the dump calls runnable may as well be running, so that stays unknown. */
     if (live_thread(builder, id)->state != STATE_UNKNOWN || thread->first_active != TIME_NONE)
         return;

@@ -194,7 +194,8 @@ void state_claim_cpu(Builder *builder, uint32_t cpu, ThreadId id)
             since = builder->now;
         evict(builder, id);
         state_mind_holes(builder, id, STATE_UNKNOWN);
-        wake_found_running(builder, id);
+        if (since <= live->since)
+            wake_found_running(builder, id);
         /* It got onto the CPU unseen, so it was not in the state on record for long. */
         if (live->state != STATE_UNKNOWN)
             state_revise(builder, id, STATE_UNKNOWN, 0);
