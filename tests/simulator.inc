@@ -8,4 +8,10 @@ tests_sim_simulate_LDADD = $(GLIB_LIBS)
 
 UNIT_TESTS += \
 	tests/unit/cache.test \
-	tests/unit/properties.test
+	tests/unit/gaps.test \
+	tests/unit/lifetime.test \
+	tests/unit/modes.test \
+	tests/unit/properties.test \
+	tests/unit/scheduler.test \
+	tests/unit/track.test \
+	tests/unit/values.test
