@@ -15,9 +15,11 @@ static const int watched_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
 enum { SIGNAL_COUNT = G_N_ELEMENTS(watched_signals) };
 
 static volatile sig_atomic_t stop_signal;
+static volatile sig_atomic_t stop_count;
 
 typedef struct {
     const Recording *recording;
+    const Tool *tool;
     Recorder *recorder;
     char *output;
     char *folder; /* beside the output, for the tool's unfinished files */
@@ -25,10 +27,14 @@ typedef struct {
     GPid command; /* 0 unless it is running */
 } Session;
 
+/* Signals can come in pairs, through sudo or timeout. A third gives up on a tool that hangs. */
 static void on_signal(int number)
 {
-    if (number != SIGCHLD)
-        stop_signal = number;
+    if (number == SIGCHLD)
+        return;
+    stop_signal = number;
+    if (++stop_count == 2)
+        (void)signal(number, SIG_DFL);
 }
 
 static bool is_installed(const char *program)
@@ -89,6 +95,7 @@ static bool start_recorder(Session *session, GError **error)
         if (!prepare_output(session, tool, error))
             return false;
         g_autoptr(GError) failure = NULL;
+        session->tool = tool;
         session->recorder = recorder_start(tool, session->draft, &failure);
         if (session->recorder)
             return true;
@@ -178,13 +185,15 @@ static bool record(Session *session, GError **error)
     const Recording *recording = session->recording;
     if (!start_recorder(session, error))
         return false;
+    const char *tool = session->tool->program;
     if (recording->duration)
-        g_printerr(_("Recording for %s; Ctrl-C stops sooner.\n"),
+        g_printerr(_("Recording with %s for %s; Ctrl-C stops sooner.\n"), tool,
                    time_format_duration(recording->duration).text);
     else if (recording->command)
-        g_printerr(_("Recording until %s ends; Ctrl-C stops sooner.\n"), recording->command[0]);
+        g_printerr(_("Recording with %s until %s ends; Ctrl-C stops sooner.\n"), tool,
+                   recording->command[0]);
     else
-        g_printerr(_("Recording; Ctrl-C stops.\n"));
+        g_printerr(_("Recording with %s; Ctrl-C stops.\n"), tool);
 
     const bool started = start_command(session, error);
     if (started)
@@ -207,7 +216,7 @@ char *record_run(const Recording *recording, GError **error)
         return NULL;
     }
     struct sigaction before[SIGNAL_COUNT];
-    stop_signal = 0;
+    stop_signal = stop_count = 0;
     for (int i = 0; i < SIGNAL_COUNT; i++) {
         sigaction(watched_signals[i], NULL, &before[i]);
         /* nohup asks for a recording that outlives the terminal. */

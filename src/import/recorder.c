@@ -80,8 +80,7 @@ static GStrv record_arguments(const Tool *tool, const char *path)
     return g_strv_builder_end(arguments);
 }
 
-/* Neither the terminal's signals nor schedview's death may stop the tool before it has tidied up.
- */
+/* Neither Ctrl-C nor schedview's death may stop the tool before it has tidied up. */
 static void shelter(void *unused)
 {
     (void)unused;
@@ -115,6 +114,9 @@ static bool finish(Recorder *recorder, bool started, GError **error)
     while (waitpid(recorder->pid, &status, 0) < 0 && errno == EINTR)
         ;
     const char *program = recorder->tool->program;
+    const char *usage = strstr(recorder->said->str, "\n Usage: ");
+    if (usage)
+        g_string_truncate(recorder->said, (gsize)(usage - recorder->said->str));
     g_autofree char *said = g_strstrip(g_string_free(recorder->said, FALSE));
     g_free(recorder);
     g_autoptr(GError) ending = NULL;

@@ -122,16 +122,29 @@ static Columns blank_columns(Scan rest, Layout layout)
         {.tid = TID_NONE, .pid = TID_NONE, .cpu = CPU_NONE}, layout, {rest.at, rest.at}, rest};
 }
 
+/* "27.630464", or the latency format's "1234us+", which counts from the start of the trace. */
+static bool take_time(Scan *front, Time *time)
+{
+    const char *end = front->end;
+    Time unit = TIME_S;
+    if (scan_length(scan_last_digits(front)) < FEWEST_DECIMALS || !scan_suffix(front, ".")) {
+        if (front->end != end || scan_is_empty(*front))
+            return false;
+        front->end--;
+        if (!scan_suffix(front, "us"))
+            return false;
+        unit = TIME_US;
+    }
+    return !scan_is_empty(scan_last_digits(front)) &&
+           scan_time(&(Scan){front->end, end}, unit, time);
+}
+
 static bool parse_at_colon(Scan line, const char *colon, bool in_seconds, Columns *columns)
 {
     Scan front = {line.at, colon};
-    if (in_seconds &&
-        (scan_length(scan_last_digits(&front)) < FEWEST_DECIMALS || !scan_suffix(&front, ".")))
-        return false;
-    if (scan_is_empty(scan_last_digits(&front)))
-        return false;
     *columns = blank_columns((Scan){colon + 1, line.end}, LAYOUT_FTRACE);
-    if (in_seconds && !scan_time(&(Scan){front.end, colon}, TIME_S, &columns->head.time))
+    if (in_seconds ? !take_time(&front, &columns->head.time)
+                   : scan_is_empty(scan_last_digits(&front)))
         return false;
     scan_spaces(&columns->rest);
     scan_last_spaces(&front);

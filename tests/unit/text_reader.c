@@ -1,0 +1,366 @@
+/* Lines in each tool's layout, and the events, losses and warnings that they should give. */
+#include "harness.h"
+#include "import/importer.h"
+#include "import/scratch.h"
+#include "import/text/lines.h"
+#include "model/events.h"
+
+#include <glib/gstdio.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#define IDLE "  <idle>-0     [001] d..2. "
+#define TICK(time) IDLE time ": tick: n=1\n"
+
+static void append_event(GString *out, const Model *model, EventId event)
+{
+    static const char *const contexts[] = {"", " task", " softirq", " irq"};
+    const Record *record = event_record(model, event);
+    const Thread *thread = model_thread(model, record->thread);
+    g_string_append_printf(out, "%" PRId64 " cpu%d %d/%d%s ", event_time(model, event),
+                           record->cpu == CPU_NONE ? -1 : record->cpu,
+                           record->thread < THREAD_FIRST ? -1 : thread_pid(model, thread),
+                           thread->tid, contexts[record->context]);
+}
+
+/* A line for each event, loss and warning. The file is called T. */
+static char *spell(const Model *model, bool with_columns)
+{
+    GString *out = g_string_new(NULL);
+    for (EventId event = 0; event < event_count(model); event++) {
+        if (with_columns)
+            append_event(out, model, event);
+        g_string_append_printf(out, "%s ", event_name(model, event));
+        event_append_fields(out, model, event);
+        g_string_append_c(out, '\n');
+    }
+    for (uint32_t i = 0; i < model->losses.count; i++) {
+        const Loss *loss = VEC_AT(&model->losses, Loss, i);
+        g_string_append_printf(out, "lost %" PRId64, loss->count);
+        if (loss->cpu != CPU_NONE)
+            g_string_append_printf(out, " cpu%d %" PRId64 "-%" PRId64, loss->cpu, loss->from,
+                                   loss->to == TIME_MAX ? 0 : loss->to);
+        g_string_append_c(out, '\n');
+    }
+    for (uint32_t i = 0; i < model->warnings.count; i++)
+        g_string_append_printf(out, "%s\n",
+                               model_string(model, *VEC_AT(&model->warnings, StringId, i)));
+    return g_string_free(out, FALSE);
+}
+
+static char *read_text(const char *text, bool with_columns)
+{
+    g_autofree char *folder = scratch_folder_new(NULL);
+    g_autofree char *before = g_get_current_dir();
+    CHECK_INT(g_chdir(folder), 0);
+    g_file_set_contents_full("T", text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Inputs) inputs = inputs_find((const char *[]){"T", NULL}, &error);
+    g_autoptr(Model) model = model_new();
+    if (inputs) {
+        g_autoptr(Importer) importer = importer_new(model, inputs, (TimeSpec){0}, (TimeSpec){0});
+        while (importer_step(importer, 1000, -1))
+            ;
+        importer_finish(importer, &error);
+    }
+    CHECK_INT(g_chdir(before), 0);
+    scratch_remove();
+    return error ? g_strdup(error->message) : spell(model, with_columns);
+}
+
+typedef struct {
+    const char *text;
+    const char *expected;
+} Example;
+
+static void check_examples(const Example *examples, bool with_columns)
+{
+    for (; examples->text; examples++) {
+        g_autofree char *actual = read_text(examples->text, with_columns);
+        CHECK_TEXT(actual, examples->expected);
+    }
+}
+
+/* Each example is what follows the columns of one line. */
+static void check_events(const Example *examples)
+{
+    for (; examples->text; examples++) {
+        g_autofree char *line = g_strconcat(IDLE "1.000000: ", examples->text, "\n", NULL);
+        g_autofree char *actual = read_text(line, false);
+        CHECK_TEXT(g_strchomp(actual), examples->expected);
+    }
+}
+
+static void columns_of_every_layout(void)
+{
+    static const Example examples[] = {
+        {"   cat-12    [003]  1.000002: e: a=1\n",
+         "1000002000 cpu3 -1/12 e a=1 ctx.procname=cat\n"},
+        {"   <...>-12  (-----) [003] d.h1 1.000002: e: a=1\n", "1000002000 cpu3 -1/12 irq e a=1\n"},
+        {"   <...>-12  (     10) [003] ..s1. 1.000002: e: a=1\n",
+         "1000002000 cpu3 10/12 softirq e a=1\n"},
+        {"   <...>-12  [1023] dn.H2.. 1.000000002: e: a=1\n",
+         "1000000002 cpu1023 -1/12 irq e a=1\n"},
+        {" a-1 [2] ==> b:3-304  [002] ...1.  5.000000: e: a=1\n",
+         "5000000000 cpu2 -1/304 task e a=1 ctx.procname=a-1 [2] ==> b:3\n"},
+        {" x 1 2.000000: e-7    [002] 5.000000: e: a=1\n",
+         "5000000000 cpu2 -1/7 e a=1 ctx.procname=x 1 2.000000: e\n"},
+        {"probe:              cat-12    [003]  1.000002: e: a=1\n",
+         "1000002000 cpu3 -1/12 e a=1 ctx.procname=cat\n"},
+        {"     cat-12      3d.h1.    1.000002: e: a=1\n",
+         "1000002000 cpu3 -1/12 irq e a=1 ctx.procname=cat\n"},
+        {"     cat-12      3d.h1.  1234us+: e: a=1\n",
+         "1234000 cpu3 -1/12 irq e a=1 ctx.procname=cat\n"},
+        {"     Web Content    12 [003]  1.000002:   sys:event: a=1\n",
+         "1000002000 cpu3 -1/12 event a=1 ctx.procname=Web Content\n"},
+        {"             :12    10/12  [003]  1.000002: sys:event: a=1\n",
+         "1000002000 cpu3 10/12 event a=1\n"},
+        {"             :-1    -1 [003]  1.000002: sys:event: a=1\n",
+         "1000002000 cpu3 -1/-1 event a=1\n"},
+        {"#1     12     1.000002:  250000 cycles:ppp:  ffff f (m)\n",
+         "1000002000 cpu-1 -1/12 cycles:ppp text=ffff f (m) ctx.procname=#1\n"},
+        {0},
+    };
+    check_examples(examples, true);
+}
+
+static void scheduler_events(void)
+{
+    static const Example examples[] = {
+        {"sched_switch: prev_comm=a prev_pid=9 prev_pid=5 prev_prio=-1 prev_state=D|K ==> "
+         "next_comm=b ==> c=1 next_pid=6 next_prio=120",
+         "sched_switch prev_comm=a prev_pid=9 prev_pid=5 prev_prio=-1 prev_state=D|K "
+         "next_comm=b ==> c=1 next_pid=6 next_prio=120"},
+        {"sched_switch: a:1 [2] S ==> b:5 [120] R ==> c:d:6 [98]",
+         "sched_switch prev_comm=a:1 [2] S ==> b prev_pid=5 prev_prio=120 prev_state=R "
+         "next_comm=c:d next_pid=6 next_prio=98"},
+        {"sched_wakeup: comm=7 pid=5 prio=120 success=0 target_cpu=010",
+         "sched_wakeup comm=7 pid=5 prio=120 success=0 target_cpu=10"},
+        {"sched_wakeup: k/0:1:5 [120] success=1 CPU:002",
+         "sched_wakeup comm=k/0:1 pid=5 prio=120 success=1 target_cpu=2"},
+        {"sched_stat_wait: comm=a b=1 pid=5 delay=30 [ns]",
+         "sched_stat_wait comm=a b=1 pid=5 delay=30"},
+        {"sched_process_fork: comm=a pid=5 child_comm= child_pid=6",
+         "sched_process_fork parent_comm=a parent_pid=5 child_comm= child_pid=6"},
+        {"task_newtask: pid=6 comm=a clone_flags=10100 oom_score_adj=-1000",
+         "task_newtask pid=6 comm=a clone_flags=0x10100 oom_score_adj=-1000"},
+        {0},
+    };
+    check_events(examples);
+}
+
+static void other_events(void)
+{
+    static const Example examples[] = {
+        {"sys_read(fd: 10, buf: 7ffc, count: 0x40)",
+         "sys_enter_read fd=0x10 buf=0x7ffc count=0x40"},
+        {"sys_enter_read: fd: 0x00000010", "sys_enter_read fd=0x10"},
+        {"sys_pause()", "sys_enter_pause"},
+        {"sys_read -> 0xfffffffffffffff5", "sys_exit_read ret=-11"},
+        {"sys_enter: NR 202 (10, 0, 0, 0, 0, ff)",
+         "sys_enter id=202 arg0=0x10 arg1=0x0 arg2=0x0 arg3=0x0 arg4=0x0 arg5=0xff"},
+        {"sys_exit: NR 202 = -4", "sys_exit id=202 ret=-4"},
+        {"softirq_entry: vec=9 [action=RCU]", "softirq_entry vec=9 action=RCU"},
+        {"hrtimer_expire_entry: hrtimer=0000000012345678 function=f now=5",
+         "hrtimer_expire_entry hrtimer=0x12345678 function=f now=5"},
+        {"hrtimer_expire_entry: hrtimer=0xff now=5 function=f/0x0",
+         "hrtimer_expire_entry hrtimer=0xff now=5 function=f"},
+        {"block_rq_issue: 1,2 WS 4096 () 80 + 8 be,0,4 [a]b]",
+         "block_rq_issue dev=1048578 rwbs=WS bytes=4096 cmd= sector=80 nr_sector=8 ioprio=be,0,4 "
+         "comm=a]b"},
+        {"block_rq_complete: 1,2 N () 18446744073709551615 + 0 [-5]",
+         "block_rq_complete dev=1048578 rwbs=N cmd= sector=18446744073709551615 nr_sector=0 "
+         "error=-5"},
+        {"cpuhp_exit:  cpu: 0010  state:   3 step:  12 ret: 0",
+         "cpuhp_exit cpu=10 state=3 idx=12 ret=0"},
+        {"tracing_mark_write: B|5|a=1", "tracing_mark_write buf=B|5|a=1"},
+        {"print:   tracing_mark_write: E", "tracing_mark_write buf=E"},
+        {"vfs_write <-ksys_write", "function ip=vfs_write parent_ip=ksys_write"},
+        {"new: a=-1, b=two words p=0000000000000010 big=99999999999999999999",
+         "new a=-1 b=two words p=0x10 big=99999999999999999999"},
+        {"new: dev 8,0 ino=5", "new text=dev 8,0 ino=5"},
+        {"PERF_RECORD_SWITCH_CPU_WIDE OUT preempt  next pid/tid:    15/16   ",
+         "perf_switch out=1 preempted=1 other_pid=15 other_tid=16"},
+        {"PERF_RECORD_FORK(4:6):(4:5)", "perf_fork pid=4 tid=6 ppid=4 ptid=5"},
+        {"PERF_RECORD_COMM exec: a:b:4/5", "perf_comm comm=a:b tgid=4 tid=5"},
+        {0},
+    };
+    check_events(examples);
+}
+
+static void states_as_trace_cmd_spells_them(void)
+{
+    /* The first state is one that shows which table trace-cmd has, or one that does not. */
+    static const char *const cases[][4] = {
+        {"W", "X", "I", "Z"}, {"W", "Z", "I", "X"},     {"W", "x", "I", "P"},
+        {"I", "Z", "I", "Z"}, {"D|W", "X", "D|K", "x"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            g_strdup_printf(IDLE "1.000000: sched_switch: a:1 [1] %s ==> b:2 [1]\n" IDLE
+                                 "2.000000: sched_switch: b:2 [1] %s ==> c:3 [1]\n",
+                            cases[i][1], cases[i][0]);
+        g_autofree char *actual = read_text(text, false);
+        g_autofree char *expected =
+            g_strdup_printf("*prev_state=%s *prev_state=%s *", cases[i][3], cases[i][2]);
+        CU_ASSERT(g_pattern_match_simple(expected, actual));
+    }
+}
+
+static void call_chains(void)
+{
+    static const Example examples[] = {
+        {":5     5 [000]     1.000000: sys:event: a=1\n"
+         "\tffffffffa5ce18f2 schedule+0x1 ([kernel.kallsyms])\n"
+         "\t          14707c [unknown] (/bin/a)\n"
+         "\t              10 f(int, char) (/bin/a)\n\n"
+         ":5     5 [000]     2.000000: sys:event: a=2\n",
+         "event a=1 callchain=schedule+0x1 < 0x14707c < f(int, char)\nevent a=2\n"},
+        {IDLE "1.000000: <stack trace>\n => f\n => g\n", "kernel_stack callchain=f < g\n"},
+        {IDLE "1.000000: kernel_stack: <stack trace >\n=> f (ffff10)\n",
+         "kernel_stack callchain=f\n"},
+        {0},
+    };
+    check_examples(examples, false);
+}
+
+static void function_graphs(void)
+{
+    static const Example examples[] = {
+        {" 0)   a-4    =>   b-5  \n"
+         "    1.000000 |   0)               |  outer() {\n"
+         "    1.000001 |   0) + 10.500 us   |    leaf [module]();\n"
+         "    1.000005 |   1)  <...>-6  |  d.h1. |     |  /* irq_event: a=1|2 */\n"
+         "    1.000020 |   0)   ==========> |\n"
+         "    1.000021 |   0)               |    /* hello */\n"
+         "    1.000030 |   0) + 30.000 us   |  } /* outer */\n",
+         "1000000000 cpu0 -1/5 funcgraph_entry func=outer\n"
+         "1000001000 cpu0 -1/5 funcgraph_entry func=leaf\n"
+         "1000005000 cpu1 -1/6 irq irq_event a=1|2\n"
+         "1000011500 cpu0 -1/5 funcgraph_exit \n"
+         "1000021000 cpu0 -1/5 tracing_mark_write buf=hello\n"
+         "1000030000 cpu0 -1/5 funcgraph_exit func=outer\n"},
+        {"   <...>-5  [000]  1.000000: funcgraph_entry:   1.400 us |  leaf();\n"
+         "   <...>-5  [000]  1.000001: funcgraph_exit:    9.000 us |  }\n",
+         "1000000000 cpu0 -1/5 funcgraph_entry func=leaf\n"
+         "1000001000 cpu0 -1/5 funcgraph_exit \n"
+         "1000001000 cpu0 -1/5 funcgraph_exit \n"},
+        {"# tracer: function_graph\n 0)   1.0 us |  f();\n",
+         "T: this function graph has no times: write funcgraph-abstime and funcgraph-proc to "
+         "trace_options, and save the trace again"},
+        {0},
+    };
+    check_examples(examples, true);
+}
+
+static void lost_events(void)
+{
+    static const Example examples[] = {
+        {TICK("0.000001") "CPU:1 [LOST 7 EVENTS]\n" TICK("0.000005"),
+         "tick n=1\ntick n=1\nlost 7 cpu1 1000-5000\n"},
+        {TICK("0.000001") "probe: CPU:1 [EVENTS DROPPED]\n", "tick n=1\nlost -1 cpu1 1000-0\n"},
+        {TICK("0.000001") "   perf  9 [001] 0.000004: PERF_RECORD_LOST lost 3\n"
+                          "   perf  9 [001] 0.000004: PERF_RECORD_LOST_SAMPLES lost 3\n",
+         "tick n=1\nlost 3 cpu1 1000-4000\n"},
+        {"# entries-in-buffer/entries-written: 2/12   #P:2\n"
+         "  <idle>-0     [000] 0.000001: tick: n=1\n##### CPU 1 buffer started ####\n" TICK(
+             "0.000005"),
+         "tick n=1\ntick n=1\nlost 0 cpu0 1000-1000\nlost 0 cpu1 1000-5000\nlost 10\n"},
+        {"  <idle>-0     [000] 0.000001: tick: n=1\n##### CPU 1 buffer started ####\n" TICK(
+             "0.000005"),
+         "tick n=1\ntick n=1\nlost -1 cpu1 1000-5000\n"},
+        {0},
+    };
+    check_examples(examples, false);
+}
+
+static void files_as_people_save_them(void)
+{
+    static const Example examples[] = {
+        {"\xef\xbb\xbf" TICK("1.000000"), "tick n=1\n"},
+        {"$ adb shell atrace\r\nTRACE:\r\n\r\n" IDLE "1.000000: tick: n=1 \r\r\n\r\n",
+         "tick n=1\n"},
+        {"<!DOCTYPE html>\n<title>Android System Trace</title>\n<script>\n" TICK(
+             "0.500000") "</script>\n  <script class=\"trace-data\" "
+                         "type=\"application/text\">\nPROCESS DUMP\n"
+                         "  </script>\n  <script class=\"trace-data\" "
+                         "type=\"application/text\">\n# tracer: nop\n" TICK(
+                             "1.000000") "  </script>\n  <script "
+                                         "class=\"trace-data\">\n{\"traceEvents\": []}"
+                                         "  </script>\n</html>",
+         "tick n=1\n"},
+        {"<html>\n  var linuxPerfData = \"\\\n# tracer: nop\\n\\\n" IDLE
+         "1.000000: tick: n=1\\n\\\n"
+         "\\n\";\n</html>\n",
+         "tick n=1\n"},
+        {0},
+    };
+    check_examples(examples, false);
+}
+
+static void damage_is_reported(void)
+{
+    static const Example examples[] = {
+        {TICK("1.000000") "what\n" TICK("2.000000") "else\n",
+         "tick n=1\ntick n=1\nT: 2 lines were not understood; the first is line 2: what\n"},
+        {IDLE "1.000000: sched_switch: prev_comm=a\n",
+         "sched_switch prev_comm=a\nT: 1 line was not understood, line 1: <idle>-0     [001] d..2. "
+         "1.000000: sched_switch: prev_comm=a\n"},
+        {TICK("1.000000") IDLE "2.0",
+         "tick n=1\nT: the trace is cut short in line 2, which is left out\n"},
+        {TICK("1.000000") IDLE "2.000000: sched_switch: a:1 [1] S ==> b:2",
+         "tick n=1\nT: the trace is cut short in line 2, which is left out\n"},
+        {IDLE "1.000000: tick: n=1",
+         "tick n=1\nT: line 1 has no line end, so its last value may be cut short\n"},
+        {IDLE "1.000000: softirq_exit: vec=9 [action=RCU]", "softirq_exit vec=9 action=RCU\n"},
+        {IDLE "123456789: tick: n=1\n", "T: its times are ticks of a counter, not seconds: record "
+                                        "with trace_clock set to mono, local or global"},
+        {"# tracer: nop\n#\n", "T: the trace has no events"},
+        {0},
+    };
+    check_examples(examples, false);
+}
+
+static void a_line_past_the_limit_is_skipped(void)
+{
+    static const size_t lengths[] = {MAX_LINE + 1, 20 * MAX_LINE};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+        g_autofree char *filler = g_strnfill(lengths[i], 'x');
+        g_autofree char *text = g_strconcat(TICK("1.000000"), filler, "\n" TICK("2.000000"), NULL);
+        g_autofree char *actual = read_text(text, false);
+        CU_ASSERT(
+            g_str_has_prefix(actual, "tick n=1\ntick n=1\nT: 1 line was not understood, line 2"));
+    }
+}
+
+static void a_pipe_is_shown_before_it_ends(void)
+{
+    static const char text[] = TICK("1.000000") TICK("2.000000");
+    int ends[2];
+    CHECK_INT(pipe(ends), 0);
+    CHECK_INT(write(ends[1], text, strlen(text)), strlen(text));
+    g_autofree char *path = g_strdup_printf("/dev/fd/%d", ends[0]);
+    g_autoptr(Inputs) inputs = inputs_find((const char *[]){path, NULL}, NULL);
+    g_autoptr(Model) model = model_new();
+    g_autoptr(Importer) importer = importer_new(model, inputs, (TimeSpec){0}, (TimeSpec){0});
+    for (int i = 0; i < 1000 && event_count(model) < 2; i++)
+        CU_ASSERT(importer_step(importer, 20, -1));
+    CHECK_INT(event_count(model), 2);
+    close(ends[0]);
+    close(ends[1]);
+}
+
+const Test tests[] = {
+    TEST(columns_of_every_layout),
+    TEST(scheduler_events),
+    TEST(other_events),
+    TEST(states_as_trace_cmd_spells_them),
+    TEST(call_chains),
+    TEST(function_graphs),
+    TEST(lost_events),
+    TEST(files_as_people_save_them),
+    TEST(damage_is_reported),
+    TEST(a_line_past_the_limit_is_skipped),
+    TEST(a_pipe_is_shown_before_it_ends),
+    {0},
+};
