@@ -1,7 +1,7 @@
-/* libFuzzer's entry to the perf.data reader, and to our own parser of trace.dat's layout. */
+/* libFuzzer's entry to the perf.data reader, and to our own part of the trace.dat reader. */
 #include "import/perf/perf.h"
 
-#include "import/ftrace/layout.h"
+#include "import/ftrace/pages.h"
 #include "import/tracepoints/preamble.h"
 
 #include <fcntl.h>
@@ -39,14 +39,29 @@ static void read_perf(const uint8_t *data, size_t size)
     close(file);
 }
 
+#if HAVE_TRACECMD
+static void read_pages(const uint8_t *data, size_t size)
+{
+    g_autoptr(Layout) layout = layout_read((Bytes){data, size}, "trace.dat", NULL);
+    for (guint i = 0; layout && i < layout->buffers->len; i++) {
+        const Buffer *buffer = layout->buffers->pdata[i];
+        for (guint j = 0; j < buffer->extents->len; j++) {
+            Pages *pages = pages_new(layout, buffer, &g_array_index(buffer->extents, Extent, j), 8);
+            for (PageRecord record; pages_next(pages, &record);)
+                g_free(g_memdup2(record.bytes.data, record.bytes.size));
+            pages_free(pages);
+        }
+    }
+}
+#endif
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (perf_reader.read && perf_reader.recognise(data, size))
         read_perf(data, size);
 #if HAVE_TRACECMD
-    if (preamble_has_signature(data, size)) {
-        g_autoptr(Layout) layout = layout_read((Bytes){data, size}, "trace.dat", NULL);
-    }
+    if (preamble_has_signature(data, size))
+        read_pages(data, size);
 #endif
     return 0;
 }

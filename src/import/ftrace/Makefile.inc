@@ -6,7 +6,7 @@ if HAVE_TRACECMD
 libschedview_a_SOURCES += \
 	src/import/ftrace/layout.c \
 	src/import/ftrace/layout.h \
-	src/import/ftrace/read.c \
-	src/import/ftrace/salvage.c \
-	src/import/ftrace/salvage.h
+	src/import/ftrace/pages.c \
+	src/import/ftrace/pages.h \
+	src/import/ftrace/read.c
 endif

@@ -1,4 +1,5 @@
-/* trace-cmd's trace.dat, versions 6 and 7, through libtracecmd. */
+/* trace-cmd's trace.dat, versions 6 and 7. libtracecmd reads the formats, symbols and names in
+ * its header, and libtraceevent decodes its pages. */
 #pragma once
 
 #include "import/reader.h"

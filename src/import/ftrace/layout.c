@@ -6,27 +6,27 @@
 
 #include <glib/gi18n.h>
 
-#if HAVE_ZSTD
-#include <zstd.h>
-#endif
-
 enum {
+    OPTION_DONE = 0,
     OPTION_DATE = 1,
     OPTION_STATISTICS = 2,
+    OPTION_BUFFER = 3,
     OPTION_CLOCK = 4,
     OPTION_UNAME = 5,
+    OPTION_OFFSET = 7,
     OPTION_VERSION = 9,
     OPTION_CYCLES = 14,
     OPTION_TEXT_BUFFER = 22,
 };
 
-enum { SECTION_BUFFER = 3, MIN_PAGE_SIZE = 256, MAX_PAGE_SIZE = 1 << 24, MAX_BUFFERS = 256 };
-enum { MAX_CHUNK_SIZE = 10 * MAX_PAGE_SIZE };
+enum { SECTION_OPTIONS = 0, SECTION_BUFFER = 3, SECTION_HEADER_SIZE = 16 };
+enum { MIN_PAGE_SIZE = 256, MAX_PAGE_SIZE = 1 << 20, MAX_CHUNK_PAGES = 64, MAX_BUFFERS = 256 };
 
 typedef struct {
     Layout *layout;
     Buffer *described; /* the one that statistics are about */
     uint32_t cpu_count;
+    uint64_t claimed; /* by all extents */
     const char *problem;
 } Parse;
 
@@ -68,44 +68,21 @@ static bool is_page_size(uint64_t size)
 }
 
 /* A count of chunks; each is its packed size, its unpacked size and the data. */
-static void measure_chunks(Bytes bytes, Extent *extent)
+static void measure_chunks(Bytes bytes, const Buffer *buffer, Extent *extent)
 {
     const size_t start = bytes.size;
-    const uint64_t count = bytes_number(&bytes, 4);
-    for (extent->size = 0; extent->chunks < count; extent->chunks++) {
+    uint64_t left = bytes_number(&bytes, 4);
+    for (extent->size = 0; left > 0; left--) {
         const uint64_t packed = bytes_number(&bytes, 4);
         const uint64_t unpacked = bytes_number(&bytes, 4);
-        if (bytes_take(&bytes, packed).failed || packed == 0 || unpacked > MAX_CHUNK_SIZE)
+        if (bytes_take(&bytes, packed).failed || packed == 0 ||
+            unpacked > (uint64_t)MAX_CHUNK_PAGES * buffer->page_size)
             break;
         extent->size = start - bytes.size;
-        extent->page_bytes += unpacked;
     }
-    extent->cut = count == 0 || extent->chunks < count;
+    extent->cut = left > 0 || extent->size == 0;
 }
 
-/* A page starts with a time, then a long with the length of its data and some flags. */
-static bool is_page(const Layout *layout, const Buffer *buffer, Bytes page)
-{
-    enum { LENGTH_MASK = (1 << 27) - 1 };
-    return layout->big_endian || (bytes_number_at(page, 8, 4) & LENGTH_MASK) <= buffer->page_size;
-}
-
-/* libtracecmd crashes on the whole file if it cannot load one CPU's first page. */
-static bool starts_well(const Layout *layout, const Buffer *buffer, Bytes bytes)
-{
-#if HAVE_ZSTD
-    if (layout->zstd) {
-        const Bytes packed = bytes_slice(bytes, 12, bytes_number_at(bytes, 4, 4));
-        const size_t size = bytes_number_at(bytes, 8, 4);
-        g_autofree uint8_t *pages = g_malloc(size + 1);
-        return ZSTD_decompress(pages, size, packed.data, packed.size) == size &&
-               is_page(layout, buffer, (Bytes){pages, size, bytes.swap});
-    }
-#endif
-    return layout->compressed || is_page(layout, buffer, bytes);
-}
-
-/* Returns it as it lies in the file, even if it is of no use. */
 static Extent add_extent(Parse *parse, Buffer *buffer, Extent extent)
 {
     Layout *layout = parse->layout;
@@ -113,22 +90,26 @@ static Extent add_extent(Parse *parse, Buffer *buffer, Extent extent)
     if (extent.size == 0)
         return extent;
     if (layout->compressed) {
-        measure_chunks(bytes, &extent);
-    } else {
-        extent.cut = extent.size > bytes.size;
-        if (extent.cut)
-            extent.size = bytes.size - bytes.size % buffer->page_size;
-        extent.page_bytes = extent.size;
+        measure_chunks(bytes, buffer, &extent);
+    } else if (extent.size > bytes.size) {
+        extent.cut = true;
+        extent.size = bytes.size - bytes.size % buffer->page_size;
     }
-    Extent kept = extent;
-    if (extent.size > 0 && !starts_well(layout, buffer, bytes))
-        kept = (Extent){extent.cpu, extent.offset, .size_offset = extent.size_offset, .cut = true};
-    if (extent.cpu >= MAX_CPUS || buffer->extents->len >= MAX_CPUS)
+    /* Pages that many CPUs claimed would be read many times. */
+    parse->claimed += extent.size;
+    if (parse->claimed > 2 * (uint64_t)layout->file.size)
+        parse->problem = _("its header is damaged");
+    else if (extent.cpu >= MAX_CPUS || buffer->extents->len >= MAX_CPUS)
         parse->problem = _("it has a CPU past the limit of 8192");
     else
-        g_array_append_val(buffer->extents, kept);
-    layout->cut |= kept.cut;
+        g_array_append_val(buffer->extents, extent);
+    layout->cut |= extent.cut;
     return extent;
+}
+
+static void refuse_latency_text(Parse *parse)
+{
+    parse->problem = _("it holds a latency tracer's text: open what `trace-cmd report` prints");
 }
 
 /* Version 6: "flyrecord", then an offset and a size for every CPU. */
@@ -136,14 +117,13 @@ static bool read_cpu_table(Parse *parse, Buffer *buffer, Bytes *bytes)
 {
     const char *kind = bytes_string(bytes);
     if (g_str_has_prefix(kind, "latency"))
-        parse->problem = _("it holds a latency tracer's text: open what `trace-cmd report` prints");
+        refuse_latency_text(parse);
     Bytes table = bytes_take_array(bytes, parse->cpu_count, 16);
     if (!g_str_equal(kind, "flyrecord") || table.failed || buffer->placed)
         return false;
     buffer->placed = true;
     for (uint32_t cpu = 0; cpu < parse->cpu_count && !parse->problem; cpu++) {
         Extent extent = {cpu, bytes_number(&table, 8)};
-        extent.size_offset = offset_in(parse->layout, table);
         extent.size = bytes_number(&table, 8);
         add_extent(parse, buffer, extent);
     }
@@ -170,7 +150,6 @@ static void read_buffer_option(Parse *parse, Bytes bytes)
          left--) {
         Extent extent = {(uint32_t)bytes_number(&bytes, 4)};
         extent.offset = bytes_number(&bytes, 8);
-        extent.size_offset = offset_in(parse->layout, bytes);
         extent.size = bytes_number(&bytes, 8);
         add_extent(parse, buffer, extent);
     }
@@ -203,24 +182,49 @@ static void read_clock(Buffer *buffer, Bytes bytes)
         buffer->clock = g_strndup(chosen + 1, strcspn(chosen + 1, "]"));
 }
 
+static void read_cycles(Layout *layout, Bytes bytes)
+{
+    layout->cycle_factor = (uint32_t)bytes_number(&bytes, 4);
+    const uint64_t shift = bytes_number(&bytes, 4);
+    layout->cycle_shift = (uint32_t)MIN(shift, 32);
+}
+
 static void read_option(Parse *parse, uint64_t id, Bytes bytes)
 {
     Layout *layout = parse->layout;
     g_autofree char *text = bytes_to_text(bytes);
-    if (id == OPTION_BUFFER)
+    switch (id) {
+    case OPTION_BUFFER:
         read_buffer_option(parse, bytes);
-    else if (id == OPTION_STATISTICS)
+        break;
+    case OPTION_TEXT_BUFFER:
+        refuse_latency_text(parse);
+        break;
+    case OPTION_STATISTICS:
         read_statistics(parse, text);
-    else if (id == OPTION_CLOCK)
+        break;
+    case OPTION_CLOCK:
         read_clock(layout->buffers->pdata[0], bytes);
-    else if (id == OPTION_UNAME && !layout->uname)
+        break;
+    case OPTION_CYCLES:
+        read_cycles(layout, bytes);
+        break;
+    case OPTION_DATE:
+    case OPTION_OFFSET:
+        layout->has_wall_times |= id == OPTION_DATE;
+        layout->time_offset += g_ascii_strtoull(text, NULL, 0) * (id == OPTION_DATE ? 1000 : 1);
+        break;
+    case OPTION_UNAME:
+        g_free(layout->uname);
         layout->uname = g_steal_pointer(&text);
-    else if (id == OPTION_VERSION && !layout->tracer)
+        break;
+    case OPTION_VERSION:
+        g_free(layout->tracer);
         layout->tracer = g_strdup_printf("trace-cmd %.*s", (int)strcspn(text, " "), text);
-    else if (id == OPTION_TEXT_BUFFER)
-        parse->problem = _("it holds a latency tracer's text: open what `trace-cmd report` prints");
-    layout->has_wall_times |= id == OPTION_DATE;
-    layout->converts_cycles |= id == OPTION_CYCLES;
+        break;
+    default:
+        break;
+    }
 }
 
 /* Up to and including the id of OPTION_DONE. */
@@ -248,7 +252,8 @@ static bool read_version_6(Parse *parse, Bytes bytes)
     return true;
 }
 
-/* Each CPU that had events follows the one before it, from the next page boundary. */
+/* Version 7 lists a buffer's CPUs after their pages, so a cut takes the list with it. But each
+ * CPU that had events follows the one before it, from the next page boundary. */
 static void find_unlisted(Parse *parse, uint64_t section)
 {
     Layout *layout = parse->layout;
@@ -260,8 +265,6 @@ static void find_unlisted(Parse *parse, uint64_t section)
     if (!buffer || !layout->compressed ||
         bytes_number_at(layout->file, section, 2) != SECTION_BUFFER)
         return;
-    layout->unlisted = buffer;
-    layout->unlisted_section = section;
     uint64_t end = section + SECTION_HEADER_SIZE;
     for (guint i = 0; i < buffer->busy_cpus->len && !parse->problem; i++) {
         const uint64_t start =
@@ -277,9 +280,13 @@ static bool read_version_7(Parse *parse, Bytes bytes)
     Layout *layout = parse->layout;
     const char *compression = bytes_string(&bytes);
     layout->compressed = !g_str_equal(compression, "none");
-    layout->zstd = g_str_equal(compression, "zstd");
+    if (layout->compressed && !g_str_equal(compression, "zstd"))
+        parse->problem = _("only zstd's compression can be read: use `trace-cmd convert`");
+    else if (layout->compressed && !HAVE_ZSTD)
+        parse->problem = _("it is compressed, and this schedview was built without libzstd");
     bytes_string(&bytes); /* the compressor's version */
     uint64_t end = 0;
+    uint64_t last_link = 0;
     uint64_t next = bytes_number(&bytes, 8);
     while (next > 0 && next >= end && !parse->problem) {
         Bytes section = bytes_from(layout->file, next);
@@ -293,12 +300,13 @@ static bool read_version_7(Parse *parse, Bytes bytes)
         if (link.size < 8)
             return false;
         end = offset_in(layout, section);
-        layout->last_link = offset_in(layout, link);
+        last_link = offset_in(layout, link);
         next = bytes_number(&link, 8);
     }
     /* A trace-cmd that was killed has not yet linked to the options that follow the pages. */
     if (end > 0 && (next > 0 || bytes_number_at(layout->file, end, 2) == SECTION_BUFFER)) {
         layout->cut = true;
+        layout->broken_link = last_link;
         find_unlisted(parse, end);
     }
     return end > 0;

@@ -1,5 +1,5 @@
 /* Where in a trace.dat each CPU's pages are, and what its options say. libtracecmd tells neither,
- * and refuses or crashes on a file that is cut short: this finds out how much of one is there. */
+ * and refuses or crashes on a file that is cut short: this finds how much of one is there. */
 #pragma once
 
 #include "import/tracepoints/bytes.h"
@@ -8,10 +8,7 @@
 typedef struct {
     uint32_t cpu;
     uint64_t offset;
-    uint64_t size;        /* in the file: of the whole pages or chunks that are there */
-    uint64_t page_bytes;  /* the same, unpacked */
-    uint64_t size_offset; /* where the file gives the size; 0 if it does not */
-    uint32_t chunks;
+    uint64_t size; /* of the whole pages or chunks that are there */
     bool cut;
 } Extent;
 
@@ -31,21 +28,20 @@ typedef struct {
     uint32_t page_size;
     bool big_endian;
     bool compressed;
-    bool zstd;
     GPtrArray *buffers;
-    char *uname;         /* "Linux HOST RELEASE MACHINE"; may be NULL */
-    char *tracer;        /* may be NULL */
-    bool has_wall_times; /* libtracecmd shifts the times to the time of day */
-    bool converts_cycles;
+    char *uname;  /* "Linux HOST RELEASE MACHINE"; may be NULL */
+    char *tracer; /* may be NULL */
     bool cut;
 
-    /* Version 7 lists a buffer's CPUs after their pages, so a cut takes the list with it. */
-    const Buffer *unlisted;
-    uint64_t unlisted_section;
-    uint64_t last_link; /* where the last options give the offset of the next */
-} Layout;
+    /* Nanoseconds are (time * cycle_factor >> cycle_shift) + time_offset. */
+    uint32_t cycle_factor; /* 0 for a clock that needs none */
+    uint32_t cycle_shift;
+    uint64_t time_offset;
+    bool has_wall_times;
 
-enum { OPTION_DONE = 0, OPTION_BUFFER = 3, SECTION_OPTIONS = 0, SECTION_HEADER_SIZE = 16 };
+    /* In version 7, if the last whole options lead to more that are lost: where they say so. */
+    uint64_t broken_link;
+} Layout;
 
 Layout *layout_read(Bytes file, const char *name, GError **error);
 void layout_free(Layout *layout);
