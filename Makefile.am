@@ -12,7 +12,7 @@ LDADD = libschedview.a $(GLIB_LIBS) $(NCURSES_LIBS) $(BABELTRACE_LIBS) $(TRACEEV
 	$(TRACECMD_LIBS) $(ZSTD_LIBS) $(ARCHIVE_LIBS) $(CAIRO_LIBS) $(LIBINTL)
 
 bin_PROGRAMS = schedview
-schedview_SOURCES = src/main.c
+schedview_SOURCES = src/main.c src/options.c src/options.h src/trace.c src/trace.h
 noinst_LIBRARIES = libschedview.a
 libschedview_a_SOURCES =
 EXTRA_DIST = LICENSE
@@ -27,6 +27,9 @@ include src/import/ctf/Makefile.inc
 include src/import/ftrace/Makefile.inc
 include src/import/perf/Makefile.inc
 include src/import/text/Makefile.inc
+include src/analysis/Makefile.inc
+include src/report/Makefile.inc
+include src/ui/Makefile.inc
 include data/Makefile.inc
 include tests/Makefile.inc
 include tests/binary_formats.inc

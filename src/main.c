@@ -1,56 +1,229 @@
-#include "import/importer.h"
-#include "import/scratch.h"
-#include "model/events.h"
+/* Wiring only: the locale, the options, and which of the program's uses they ask for. */
+#include "import/inputs.h"
+#include "import/record.h"
+#include "model/error.h"
+#include "model/symbols.h"
+#include "model/text.h"
+#include "options.h"
+#include "report/export.h"
+#include "report/output.h"
+#include "trace.h"
+// UI_INCLUDES
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <glib/gi18n.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <unistd.h>
 
-static void print_threads(const Model *model)
+static bool locale_is_utf8(void)
 {
-    puts("tid,pid,running,runnable,sleeping,blocked,unknown,voluntary,involuntary,name");
-    for (ThreadId id = THREAD_FIRST; id < model->threads.count; id++) {
-        const Thread *thread = model_thread(model, id);
-        const TrackSummary sum = track_summarise(&thread->states, model_range(model));
-        int switches[2] = {0};
-        for (uint32_t i = 0; i < track_count(&thread->states); i++) {
-            const Slice slice = track_slice(&thread->states, i);
-            if (slice.detail & DETAIL_SWITCHED_OUT)
-                switches[slice.state == STATE_PREEMPTED]++;
-        }
-        printf("%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%d,%d,%s\n",
-               thread->tid, thread_pid(model, thread), sum.in_state[STATE_RUNNING],
-               sum.in_state[STATE_WOKEN] + sum.in_state[STATE_PREEMPTED],
-               sum.in_state[STATE_SLEEPING], sum.in_state[STATE_BLOCKED],
-               sum.in_state[STATE_UNKNOWN], switches[0], switches[1],
-               model_string(model, thread->name));
+    return g_str_equal(nl_langinfo(CODESET), "UTF-8");
+}
+
+/* ssh forwards the client's locale, which the server may lack in whole or in part. */
+static void set_locale(void)
+{
+    setlocale(LC_MESSAGES, "");
+    if (!setlocale(LC_CTYPE, "")) {
+        const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+        const char *wanted = "";
+        for (size_t i = 0; i < G_N_ELEMENTS(variables) && !*wanted; i++)
+            wanted = g_getenv(variables[i]) ? g_getenv(variables[i]) : "";
+        if (strcasestr(wanted, "UTF-8") || strcasestr(wanted, "utf8"))
+            setlocale(LC_CTYPE, "C.UTF-8");
     }
+    bindtextdomain(PACKAGE, g_getenv("TEXTDOMAINDIR") ? g_getenv("TEXTDOMAINDIR") : LOCALEDIR);
+    bind_textdomain_codeset(PACKAGE, "UTF-8");
+    textdomain(PACKAGE);
+}
+
+static void print_text(FILE *file, const char *text)
+{
+    g_autofree char *plain = locale_is_utf8() ? NULL : format_as_ascii(text);
+    fputs(plain ? plain : text, file);
+}
+
+static void complain(const char *message)
+{
+    g_autofree char *printable = text_printable(message);
+    g_autofree char *line = g_strdup_printf("schedview: %s\n", printable);
+    print_text(stderr, line);
+}
+
+/* GLib gives up this way when memory runs out. */
+static void on_log(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (!(level & G_LOG_LEVEL_ERROR)) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    // UI_RESTORE
+    fprintf(stderr, "schedview: %s\n", domain ? _("out of memory") : message);
+    _exit(ERROR_FAILED);
+}
+
+static bool print_answer(const char *text, GError **error)
+{
+    Output output;
+    output_open(&output, "-", NULL);
+    print_text(output.file, text);
+    return output_close(&output, error);
+}
+
+static char *list_reports(void)
+{
+    GString *out = g_string_new(NULL);
+    for (const Report *const *report = reports; *report; report++)
+        g_string_append_printf(out, "%s\t%s\n", (*report)->name, _((*report)->title));
+    return g_string_free(out, FALSE);
+}
+
+static bool print_list(const char *what, GError **error)
+{
+    static const struct {
+        const char *name;
+        char *(*make)(void);
+    } lists[] = {
+        {"reports", list_reports}, {"options", options_list},
+        // UI_LISTS
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (g_str_equal(what, lists[i].name)) {
+            g_autofree char *text = lists[i].make();
+            return print_answer(text, error);
+        }
+    return error_usage(error, "%s", _("--list takes reports, commands, options or colours"));
+}
+
+static bool print_version(GError **error)
+{
+    g_autofree char *formats = inputs_formats();
+    g_autofree char *text =
+        g_strdup_printf(_("schedview %s\nreads: %s%s%s\nscreenshots: txt, ansi, svg, html%s\n"),
+                        VERSION, formats, HAVE_CTF2 ? ", CTF 2" : "",
+                        HAVE_ZSTD && HAVE_TRACEEVENT ? ", perf -z" : "", HAVE_CAIRO ? ", png" : "");
+    return print_answer(text, error);
+}
+
+/* Beside the program in a build folder, or wherever it has been installed or moved to. */
+static char *find_demo(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : "/");
+    const char *const places[] = {"demo-trace", "../share/" PACKAGE "/demo"};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            return g_steal_pointer(&path);
+    }
+    return g_strdup(PKGDATADIR "/demo");
+}
+
+static bool choose_traces(Options *options, GError **error)
+{
+    if (!options->demo && !options->record)
+        return true;
+    const Recording recording = {options->duration, options->output,
+                                 (const char *const *)options->recorded_command};
+    g_strfreev(options->traces);
+    options->traces = g_new0(char *, 2);
+    options->traces[0] = options->demo ? find_demo() : record_run(&recording, error);
+    return options->traces[0] != NULL;
+}
+
+static void print_warnings(const Model *model)
+{
+    for (uint32_t i = 0; i < model->warnings.count; i++)
+        complain(model_string(model, *VEC_AT(&model->warnings, StringId, i)));
+}
+
+static bool load_whole(Trace *trace, GError **error)
+{
+    enum { STEP_MS = 500 };
+    bool told = false;
+    while (trace_step(trace, STEP_MS, -1))
+        if (isatty(STDERR_FILENO)) {
+            fprintf(stderr, "\rschedview: %3.0f%%\r", 100 * trace_progress(trace));
+            told = true;
+        }
+    if (told)
+        fprintf(stderr, "%15s\r", "");
+    if (!trace_finish(trace, error))
+        return false;
+    print_warnings(trace_model(trace));
+    return true;
+}
+
+static bool write_results(const Options *options, const Model *model, GError **error)
+{
+    const Range asked = {time_resolve(options->from, model->start, model->start),
+                         time_resolve(options->to, model->start, model->end)};
+    g_autoptr(GArray) threads =
+        options->thread ? model_threads_named(model, options->thread) : NULL;
+    const Scope scope = {model, range_clip(asked, model_range(model)), threads};
+    if (scope.range.from > scope.range.to)
+        return error_fail(
+            error, _("--from and --to are outside the trace, which is from %s to %s s"),
+            time_format_seconds(model->start, 6).text, time_format_seconds(model->end, 6).text);
+    if (threads && threads->len == 0)
+        return error_fail(error, _("no thread is called “%s”"), options->thread);
+    g_autoptr(Search) search = options->search ? search_new(model, options->search, error) : NULL;
+    if (options->search && !search)
+        return false;
+    if (search && !search_is_for_events(search))
+        return error_usage(error, "%s", _("this search is for slices; add event=NAME for events"));
+    if (search)
+        search_run(search);
+
+    Output output;
+    if (!output_open(&output, options->export ? options->export : "-", error))
+        return false;
+    if (options->export)
+        export_chrome_json(output.file, &scope);
+    else
+        format_write(output.file, options->format, options->ascii || !locale_is_utf8(),
+                     options->report ? options->report : reports[0], &(Request){scope, search});
+    return output_close(&output, error);
+}
+
+// UI_RUN
+
+static bool run(Options *options, GError **error)
+{
+    if (options->help)
+        return print_answer(options_help(), error);
+    if (options->version)
+        return print_version(error);
+    if (options->list)
+        return print_list(options->list, error);
+
+    g_autoptr(Symbols) symbols = options->symbols ? symbols_new() : NULL;
+    for (char **path = options->symbols; path && *path; path++)
+        if (!symbols_load(symbols, *path, error))
+            return false;
+    // UI_CHOOSE
+    if (!choose_traces(options, error))
+        return false;
+    g_autoptr(Trace) trace = trace_open((const char *const *)options->traces, (TimeSpec){0},
+                                        (TimeSpec){0}, !options->no_cache, error);
+    if (!trace)
+        return false;
+    trace_model(trace)->symbols = symbols;
+    return load_whole(trace, error) && write_results(options, trace_model(trace), error);
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
+    set_locale();
+    g_log_set_default_handler(on_log, NULL);
+    g_auto(Options) options = {0};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Inputs) inputs = inputs_find((const char *const *)argv + 1, &error);
-    g_autoptr(Model) model = model_new();
-    if (inputs) {
-        g_autoptr(Importer) importer = importer_new(model, inputs, (TimeSpec){0}, (TimeSpec){0});
-        while (importer_step(importer, 1000, -1))
-            ;
-        importer_finish(importer, &error);
-    }
-    scratch_remove();
-    if (error) {
-        g_printerr("schedview: %s\n", error->message);
-        return 1;
-    }
-    printf("events %u lost %" PRId64 " (+%u uncounted) cpus %u arena %zu anomalies",
-           event_count(model), model->lost_events, model->uncounted_losses, model->cpu_count,
-           model->arena->used);
-    for (int kind = 0; kind < ANOMALY_KINDS; kind++)
-        printf(" %" PRIu64, model->anomaly_counts[kind]);
-    putchar('\n');
-    for (uint32_t i = 0; i < model->warnings.count; i++)
-        printf("warning: %s\n", model_string(model, *VEC_AT(&model->warnings, StringId, i)));
-    print_threads(model);
-    return 0;
+    const bool parsed = options_parse(&options, argv, &error);
+    if (parsed && run(&options, &error))
+        return EXIT_SUCCESS;
+    complain(error->message);
+    if (!parsed)
+        print_text(stderr, _("Try schedview --help.\n"));
+    return g_error_matches(error, SCHEDVIEW_ERROR, ERROR_USAGE) ? ERROR_USAGE : ERROR_FAILED;
 }

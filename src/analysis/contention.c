@@ -1,0 +1,106 @@
+#include "analysis/contention.h"
+
+uint32_t contention_queue(const Model *model, ThreadId id, Range wait, Time *until)
+{
+    const Track *places = &model_thread(model, id)->places;
+    Slice place;
+    *until = wait.to;
+    if (!track_find(places, wait.from, &place)) {
+        if (track_count(places) == 0)
+            return CPU_NONE;
+        place = track_slice(places, 0);
+        return place.start <= wait.to ? place.detail : CPU_NONE;
+    }
+    /* If no event tells when it moved, the CPU that it went on to run on is the better account. */
+    if (place.end == wait.to && !model_has(model, FEATURE_MIGRATE | FEATURE_WAKEUP))
+        return track_slice(places, place.index + 1).detail;
+    *until = MIN(place.end, wait.to);
+    return place.detail;
+}
+
+static void add_turn(GArray *holders, GHashTable *positions, ThreadId thread, uint32_t cpu,
+                     Range turn)
+{
+    if (range_length(turn) == 0)
+        return;
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, GUINT_TO_POINTER(thread)));
+    if (position == 0) {
+        g_array_append_vals(holders, &(Holder){.thread = thread}, 1);
+        position = holders->len;
+        g_hash_table_insert(positions, GUINT_TO_POINTER(thread), GUINT_TO_POINTER(position));
+    }
+    Holder *holder = &g_array_index(holders, Holder, position - 1);
+    holder->time += range_length(turn);
+    if (range_length(turn) > range_length(holder->longest)) {
+        holder->longest = turn;
+        holder->cpu = cpu;
+    }
+}
+
+static void add_queue(Contention *contention, GHashTable *positions, const Model *model,
+                      uint32_t cpu, Range range)
+{
+    if (cpu == CPU_NONE) {
+        add_turn(contention->holders, positions, THREAD_NONE, cpu, range);
+        return;
+    }
+    const Cpu *record = model_cpu(model, cpu);
+    for (TrackWalk walk = track_walk(&record->occupancy, range); track_walk_next(&walk);) {
+        const ThreadId thread = walk.slice.state == CPU_BUSY   ? walk.slice.detail
+                                : walk.slice.state == CPU_IDLE ? THREAD_IDLE
+                                                               : THREAD_NONE;
+        add_turn(contention->holders, positions, thread, cpu,
+                 range_clip(slice_range(walk.slice), range));
+    }
+    const TrackSummary modes = track_summarise(&record->modes, range);
+    contention->irq += modes.in_state[MODE_IRQ];
+    contention->softirq += modes.in_state[MODE_SOFTIRQ];
+}
+
+static int most_time_first(const void *a, const void *b)
+{
+    const Time x = ((const Holder *)a)->time;
+    const Time y = ((const Holder *)b)->time;
+    return (x < y) - (x > y);
+}
+
+Contention contention_of(const Model *model, ThreadId id, Range range)
+{
+    Contention contention = {g_array_new(FALSE, FALSE, sizeof(Holder)), .cpu = CPU_NONE};
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    Time longest = -1;
+    uint32_t previous = CPU_NONE;
+    for (TrackWalk walk = track_walk(&model_thread(model, id)->states, range);
+         track_walk_next(&walk);) {
+        Range wait = range_clip(slice_range(walk.slice), range);
+        for (Time until; state_is_runnable(walk.slice.state) && wait.from < wait.to;
+             wait.from = until) {
+            const uint32_t cpu = contention_queue(model, id, wait, &until);
+            add_queue(&contention, positions, model, cpu, (Range){wait.from, until});
+            contention.queues += cpu != previous;
+            previous = cpu;
+            if (until - wait.from > longest) {
+                longest = until - wait.from;
+                contention.cpu = cpu;
+            }
+        }
+    }
+    g_array_sort(contention.holders, most_time_first);
+    return contention;
+}
+
+void contention_clear(Contention *contention)
+{
+    g_array_unref(contention->holders);
+}
+
+GArray *contention_idle_cpus(const Model *model, uint32_t cpu, Range range, guint limit)
+{
+    GArray *idle = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t other = 0; other < model->cpus.count && idle->len < limit; other++)
+        if (other != cpu &&
+            2 * track_time_in_state(&model_cpu(model, other)->occupancy, range, CPU_IDLE) >=
+                MAX(range_length(range), 1))
+            g_array_append_val(idle, other);
+    return idle;
+}

@@ -1,0 +1,185 @@
+#include "analysis/event_match.h"
+
+#include "model/events.h"
+#include "model/symbols.h"
+
+enum { UNTESTED, NO, YES };
+enum { MEMO_BITS = 16, NO_FIELD = -1 };
+
+typedef struct {
+    bool hopeless;
+    bool settled[QUERY_MAX_TERMS]; /* the class alone makes the term hold */
+    int16_t fields[QUERY_MAX_TERMS];
+    uint32_t field_count; /* that need unpacking */
+    uint8_t kinds[MAX_FIELDS];
+} ClassPlan;
+
+struct EventMatcher {
+    const Model *model;
+    const Query *query;
+    ClassPlan *plans;
+    uint8_t *strings[QUERY_MAX_TERMS];
+    uint8_t *threads[QUERY_MAX_TERMS];
+    bool field_seen[QUERY_MAX_TERMS];
+    struct {
+        uint32_t record; /* plus one */
+        bool matches;
+    } memo[1 << MEMO_BITS];
+};
+
+static bool is_thread_key(Key key)
+{
+    return key >= KEY_THREAD && key < KEY_DURATION;
+}
+
+/* `procname` also finds "ctx.procname". */
+static int16_t find_field(const Model *model, const EventClass *class, const char *wanted)
+{
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        const char *name = model_string(model, class_field(model, class, i)->name);
+        const char *dot = strrchr(name, '.');
+        if (g_str_equal(name, wanted) || (dot && g_str_equal(dot + 1, wanted)))
+            return (int16_t)i;
+    }
+    return NO_FIELD;
+}
+
+static void plan_term(EventMatcher *matcher, ClassPlan *plan, const EventClass *class, int index)
+{
+    const Term *term = &matcher->query->terms[index];
+    const char *name = model_string(matcher->model, class->name);
+    const char *colon = strchr(name, ':');
+    const bool named = term_fits_text(term, name) || (colon && term_fits_text(term, colon + 1));
+    plan->fields[index] = NO_FIELD;
+    if (term->key == KEY_TEXT) {
+        plan->settled[index] = named;
+        plan->field_count = named ? plan->field_count : class->field_count;
+    } else if (term->key == KEY_EVENT) {
+        plan->settled[index] = true;
+        plan->hopeless |= named == term->negated;
+    } else if (term->key != KEY_CPU) {
+        plan->fields[index] = find_field(matcher->model, class, term->name);
+        plan->field_count = MAX(plan->field_count, (uint32_t)(plan->fields[index] + 1));
+        matcher->field_seen[index] |= plan->fields[index] != NO_FIELD;
+        plan->hopeless |= plan->fields[index] == NO_FIELD && !is_thread_key(term->key);
+    }
+}
+
+EventMatcher *event_matcher_new(const Model *model, const Query *query)
+{
+    EventMatcher *matcher = g_new0(EventMatcher, 1);
+    matcher->model = model;
+    matcher->query = query;
+    matcher->plans = g_new0(ClassPlan, model->classes.count);
+    for (int i = 0; i < query->count; i++) {
+        matcher->strings[i] = g_new0(uint8_t, model->strings.count);
+        matcher->threads[i] = g_new0(uint8_t, model->threads.count);
+    }
+    for (uint32_t id = 0; id < model->classes.count; id++) {
+        const EventClass *class = event_class(model, id);
+        for (int i = 0; i < query->count; i++)
+            plan_term(matcher, &matcher->plans[id], class, i);
+        for (uint32_t i = 0; i < class->field_count; i++)
+            matcher->plans[id].kinds[i] = (uint8_t)class_field(model, class, i)->kind;
+    }
+    return matcher;
+}
+
+void event_matcher_free(EventMatcher *matcher)
+{
+    for (int i = 0; i < matcher->query->count; i++) {
+        g_free(matcher->strings[i]);
+        g_free(matcher->threads[i]);
+    }
+    g_free(matcher->plans);
+    g_free(matcher);
+}
+
+const char *event_matcher_unknown_field(const EventMatcher *matcher)
+{
+    for (int i = 0; i < matcher->query->count; i++)
+        if (matcher->query->terms[i].key == KEY_FIELD && !matcher->field_seen[i])
+            return matcher->query->terms[i].name;
+    return NULL;
+}
+
+static bool text_fits(const EventMatcher *matcher, const Term *term, uint32_t kind, uint64_t value)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    field_append_value(text, matcher->model, &(Field){.kind = kind}, value);
+    return term_fits_text(term, text->str);
+}
+
+static inline bool value_fits(EventMatcher *matcher, int index, uint32_t kind, uint64_t value)
+{
+    const Term *term = &matcher->query->terms[index];
+    if (field_is_text(kind)) {
+        uint8_t *verdict = &matcher->strings[index][value];
+        if (*verdict == UNTESTED)
+            *verdict = text_fits(matcher, term, kind, value) ? YES : NO;
+        return *verdict == YES;
+    }
+    if ((term->is_number || term->regex) && term_fits_number(term, (int64_t)value))
+        return true;
+    const char *symbol = kind == FIELD_HEX && matcher->model->symbols && !term->is_number
+                             ? symbols_find(matcher->model->symbols, value)
+                             : NULL;
+    return symbol && term_fits_text(term, symbol);
+}
+
+static inline bool thread_fits(EventMatcher *matcher, int index, ThreadId thread)
+{
+    uint8_t *verdict = &matcher->threads[index][thread];
+    if (*verdict == UNTESTED)
+        *verdict =
+            term_fits_thread(&matcher->query->terms[index], matcher->model, thread) ? YES : NO;
+    return *verdict == YES;
+}
+
+static bool record_matches(EventMatcher *matcher, const Record *record, ThreadId thread)
+{
+    const ClassPlan *plan = &matcher->plans[record->class_id];
+    uint64_t values[MAX_FIELDS];
+    record_unpack(record, plan->field_count, values);
+    for (int i = 0; i < matcher->query->count; i++) {
+        const Term *term = &matcher->query->terms[i];
+        const int field = plan->fields[i];
+        if (plan->settled[i])
+            continue;
+        bool fits = field != NO_FIELD ? value_fits(matcher, i, plan->kinds[field], values[field])
+                    : term->key == KEY_CPU ? term_fits_number(term, record->cpu)
+                                           : thread_fits(matcher, i, thread);
+        for (uint32_t each = 0; term->key == KEY_TEXT && !fits && each < plan->field_count; each++)
+            fits = value_fits(matcher, i, plan->kinds[each], values[each]);
+        if (fits == term->negated)
+            return false;
+    }
+    return true;
+}
+
+static inline bool event_matches(EventMatcher *matcher, EventId event)
+{
+    const uint32_t id = event_record_id(matcher->model, event);
+    const uint32_t slot = id * 2654435761U >> (32 - MEMO_BITS);
+    if (matcher->memo[slot].record == id + 1)
+        return matcher->memo[slot].matches;
+    const Record *record = record_at(matcher->model, id);
+    const bool hopeless = matcher->plans[record->class_id].hopeless;
+    /* Such a record's thread depends on when the event was, so its answer cannot be kept. */
+    if (!hopeless && record->thread == THREAD_NONE)
+        return record_matches(matcher, record, event_thread(matcher->model, event));
+    matcher->memo[slot].record = id + 1;
+    matcher->memo[slot].matches = !hopeless && record_matches(matcher, record, record->thread);
+    return matcher->memo[slot].matches;
+}
+
+uint32_t event_matcher_scan(EventMatcher *matcher, EventId first, EventId end, uint64_t *bits)
+{
+    uint32_t count = 0;
+    for (EventId event = first; event < end; event++) {
+        const bool matches = event_matches(matcher, event);
+        bits[event / 64] |= (uint64_t)matches << event % 64;
+        count += matches;
+    }
+    return count;
+}

@@ -1,0 +1,222 @@
+#include "analysis/names.h"
+
+#include "model/symbols.h"
+#include "model/text.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+Label label_printf(const char *format, ...)
+{
+    Label label;
+    va_list args;
+    va_start(args, format);
+    const int length = g_vsnprintf(label.text, sizeof label.text, format, args);
+    va_end(args);
+    const char *end;
+    if (length >= (int)sizeof label.text && !g_utf8_validate(label.text, -1, &end))
+        label.text[end - label.text] = '\0';
+    return label;
+}
+
+static Label label_of_bytes(const char *bytes)
+{
+    g_autofree char *printable = text_printable(bytes);
+    return label_printf("%s", printable);
+}
+
+Label label_of_string(const Model *model, StringId id)
+{
+    return label_of_bytes(model_string(model, id));
+}
+
+static Label name_or_stand_in(const Model *model, ThreadId id, StringId name)
+{
+    if (id < THREAD_FIRST)
+        return label_printf("%s", id == THREAD_IDLE ? _("idle") : _("unknown"));
+    return name ? label_of_string(model, name) : label_printf("?");
+}
+
+Label name_of_thread(const Model *model, ThreadId id)
+{
+    return name_or_stand_in(model, id, model_thread(model, id)->name);
+}
+
+Label name_with_tid(const Model *model, ThreadId id, Time time)
+{
+    const Thread *thread = model_thread(model, id);
+    const Label name = name_or_stand_in(model, id, thread_name_at(thread, time));
+    return id < THREAD_FIRST ? name : label_printf("%s %d", name.text, thread->tid);
+}
+
+Label name_with_priority(const Model *model, ThreadId id, Time time)
+{
+    bool boosted;
+    const int priority = thread_priority_at(model_thread(model, id), time, &boosted);
+    const Label name = name_with_tid(model, id, time);
+    if (priority == PRIORITY_NONE)
+        return name;
+    return label_printf(boosted ? _("%s (boosted to %s)") : "%s (%s)", name.text,
+                        name_of_priority(priority).text);
+}
+
+Label name_of_priority(int priority)
+{
+    enum { NICE_0 = 120 };
+    if (priority == PRIORITY_NONE)
+        return label_printf("%s", _("unknown"));
+    if (priority < 0)
+        return label_printf("deadline");
+    return priority < PRIORITY_FIRST_NORMAL
+               ? label_printf("RT %d", PRIORITY_FIRST_NORMAL - 1 - priority)
+               : label_printf("nice %d", priority - NICE_0);
+}
+
+Label name_of_resource(const Model *model, uint32_t id)
+{
+    enum { MINOR_BITS = 20 };
+    const Resource *resource = model_resource(model, id);
+    if (resource->name)
+        return label_of_string(model, resource->name);
+    if (resource->kind == RESOURCE_DISK)
+        return label_printf("%u:%u", resource->number >> MINOR_BITS,
+                            resource->number % (1U << MINOR_BITS));
+    return label_printf("%u", resource->number);
+}
+
+Label name_with_kind(const Model *model, uint32_t resource)
+{
+    static const char *const kinds[] = {[RESOURCE_IRQ] = N_("IRQ"),
+                                        [RESOURCE_SOFTIRQ] = N_("softirq"),
+                                        [RESOURCE_TRAP] = N_("trap"),
+                                        [RESOURCE_DISK] = N_("disk")};
+    const Resource *record = model_resource(model, resource);
+    const Label name = name_of_resource(model, resource);
+    if (record->kind == RESOURCE_IRQ && record->name && record->number != INDEX_NONE)
+        return label_printf("%s %u %s", _(kinds[record->kind]), record->number, name.text);
+    return label_printf("%s %s", _(kinds[record->kind]), name.text);
+}
+
+Label name_of_function(const Model *model, uint32_t id)
+{
+    const Function *function = VEC_AT(&model->functions, Function, id);
+    if (function->name)
+        return label_of_string(model, function->name);
+    /* Offsets in a library would match a program's symbols by accident. */
+    const char *file = model_string(model, function->file);
+    const bool library = g_str_has_suffix(file, ".so") || strstr(file, ".so.");
+    const char *name =
+        symbols_find(model->symbols, function->address - (library ? 0 : function->base));
+    if (name)
+        return label_of_bytes(name);
+    if (!function->base)
+        return label_printf("0x%" PRIx64, function->address);
+    g_autofree char *base_name = g_path_get_basename(file);
+    return label_printf("%s+0x%" PRIx64, label_of_bytes(base_name).text,
+                        function->address - function->base);
+}
+
+Label name_of_mode(const Model *model, Slice slice)
+{
+    if (slice.state == MODE_SYSCALL)
+        return label_of_string(model, slice.detail >> MODE_SHIFT);
+    if (slice.state >= MODE_TRAP)
+        return name_of_resource(model, slice.detail >> MODE_SHIFT);
+    return label_printf("%s", slice.state == MODE_USER ? _("user") : "");
+}
+
+static const char *const states[TRACK_STATES] = {
+    N_("unknown"),  N_("running"), N_("woken"),   N_("preempted"),
+    N_("sleeping"), N_("blocked"), N_("stopped"), N_("zombie"),
+};
+
+const char *name_of_state(uint32_t state)
+{
+    return _(states[state]);
+}
+
+const char *key_of_state(uint32_t state)
+{
+    return states[state];
+}
+
+const char *key_of_mode(uint32_t mode)
+{
+    static const char *const modes[TRACK_STATES] = {"unknown", "user", "syscall", "trap",
+                                                    "softirq", "irq",  "",        ""};
+    return modes[mode];
+}
+
+static const struct {
+    const char *key;
+    const char *name;
+} anomalies[ANOMALY_KINDS] = {
+    [ANOMALY_WRONG_THREAD] = {"wrong_thread", N_("switch from a thread that was not running")},
+    [ANOMALY_TWO_CPUS] = {"two_cpus", N_("thread that never left its last CPU")},
+    [ANOMALY_NO_WAKEUP] = {"no_wakeup", N_("sleeper that ran without a wake-up")},
+    [ANOMALY_NO_ENTRY] = {"no_entry", N_("exit without an entry")},
+    [ANOMALY_NO_EXIT] = {"no_exit", N_("entry without an exit")},
+    [ANOMALY_TIME_BACKWARDS] = {"time_backwards", N_("time that goes backwards")},
+    [ANOMALY_TOO_DEEP] = {"too_deep", N_("call stack past the depth limit")},
+};
+
+const char *name_of_anomaly(AnomalyKind kind)
+{
+    return _(anomalies[kind].name);
+}
+
+const char *key_of_anomaly(AnomalyKind kind)
+{
+    return anomalies[kind].key;
+}
+
+const char *name_of_loss(LossKind kind)
+{
+    static const char *const names[LOSS_KINDS] = {
+        [LOSS_DROPPED] = N_("events dropped by the tracer"),
+        [LOSS_OVERWRITTEN] = N_("start of the buffer overwritten"),
+        [LOSS_DAMAGED] = N_("file cut short or damaged"),
+        [LOSS_USER] = N_("user-space events dropped"),
+        [LOSS_NOT_STARTED] = N_("not recorded yet"),
+    };
+    return _(names[kind]);
+}
+
+static const Lack lacks[] = {
+    {FEATURE_SWITCH | FEATURE_STATES, N_("what ran on each CPU"), "sched_switch",
+     "sched:sched_switch"},
+    {FEATURE_STATES, N_("whether a thread slept or blocked"), "sched_switch", "sched:sched_switch"},
+    {FEATURE_WAKE, N_("the wait for a CPU after a sleep"), "sched_waking", "sched:sched_waking"},
+    {FEATURE_WAKING, N_("who woke a thread, for certain"), "sched_waking", "sched:sched_waking"},
+    {FEATURE_MIGRATE, N_("moves between run queues"), "sched_migrate_task",
+     "sched:sched_migrate_task"},
+    {FEATURE_FORK, N_("births and parents"), "sched_process_fork", "sched:sched_process_fork"},
+    {FEATURE_IRQ, N_("time in interrupts"), "irq_handler_*", "irq:irq_handler_*"},
+    {FEATURE_SOFTIRQ, N_("time in softirqs"), "irq_softirq_*", "irq:softirq_*"},
+    {FEATURE_TIMER_IRQ | FEATURE_HRTIMER, N_("which wake-ups came from timers"),
+     "x86_irq_vectors_local_timer_*", "irq_vectors:local_timer_*"},
+    {FEATURE_HRTIMER, N_("how late timers fired"), "timer_hrtimer_*", "timer:hrtimer_*"},
+    {FEATURE_SYSCALL, N_("system calls"), "--syscall --all", "raw_syscalls:*"},
+    {FEATURE_BLOCK, N_("disk requests"), "block_rq_*", "block:block_rq_*"},
+};
+
+const Lack *lack_next(const Model *model, const Lack *previous)
+{
+    const Lack *lack = previous ? previous + 1 : lacks;
+    for (; lack < lacks + G_N_ELEMENTS(lacks); lack++) {
+        const bool told_already = previous && g_str_equal(previous->kernel, lack->kernel);
+        if (!model_has(model, lack->features) && !told_already)
+            return lack;
+    }
+    return NULL;
+}
+
+const char *lack_events(const Model *model, uint32_t features)
+{
+    const bool lttng = g_str_has_prefix(model_string(model, model->info[INFO_TRACER]), "LTTng");
+    const Lack *found = lacks;
+    for (const Lack *lack = lacks; lack < lacks + G_N_ELEMENTS(lacks); lack++)
+        if (lack->features == features || (found == lacks && lack->features & features))
+            found = lack;
+    return lttng ? found->lttng : found->kernel;
+}

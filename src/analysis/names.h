@@ -1,0 +1,49 @@
+/* What things are called in sentences, tables and rows. Everything returned is safe to show. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    char text[192];
+} Label;
+
+Label label_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Text from the trace. */
+Label label_of_string(const Model *model, StringId id);
+
+/* "lowprio", under its last name. */
+Label name_of_thread(const Model *model, ThreadId id);
+/* "lowprio 254", under its name at that time. */
+Label name_with_tid(const Model *model, ThreadId id, Time time);
+/* "lowprio 254 (RT 10)". */
+Label name_with_priority(const Model *model, ThreadId id, Time time);
+/* "RT 80", "nice 0" or "deadline". */
+Label name_of_priority(int priority);
+/* "ttyS0", "RCU", "vdb"; a number if the trace has no name. */
+Label name_of_resource(const Model *model, uint32_t id);
+/* "IRQ 4 ttyS0", "softirq RCU", "disk vdb". */
+Label name_with_kind(const Model *model, uint32_t resource);
+Label name_of_function(const Model *model, uint32_t id);
+/* What a slice of a modes track is in: "futex", "local_timer", "user". */
+Label name_of_mode(const Model *model, Slice slice);
+const char *name_of_state(uint32_t state);
+const char *name_of_anomaly(AnomalyKind kind);
+const char *name_of_loss(LossKind kind);
+
+/* As these are spelt in CSV, JSON and searches. */
+const char *key_of_state(uint32_t state);
+const char *key_of_mode(uint32_t mode);
+const char *key_of_anomaly(AnomalyKind kind);
+
+/* Something that the trace cannot tell, for want of these events. */
+typedef struct {
+    uint32_t features; /* any of which would do */
+    const char *what;  /* untranslated */
+    const char *lttng;
+    const char *kernel;
+} Lack;
+
+/* The next one after `previous`, or the first after NULL; NULL at the end. */
+const Lack *lack_next(const Model *model, const Lack *previous);
+/* The events that would bring these features, as the trace's own tracer calls them. */
+const char *lack_events(const Model *model, uint32_t features);

@@ -1,0 +1,31 @@
+#include "analysis/scope.h"
+
+Scope scope_whole(const Model *model)
+{
+    return (Scope){model, model_range(model), NULL};
+}
+
+bool scope_has_thread(const Scope *scope, ThreadId id)
+{
+    if (!scope->threads)
+        return true;
+    for (guint i = 0; i < scope->threads->len; i++)
+        if (g_array_index(scope->threads, ThreadId, i) == id)
+            return true;
+    return false;
+}
+
+ThreadId scope_next_thread(const Scope *scope, ThreadId id)
+{
+    for (id = MAX(id + 1, THREAD_FIRST); id < scope->model->threads.count; id++)
+        if (thread_lives_in(model_thread(scope->model, id), scope->range) &&
+            scope_has_thread(scope, id))
+            return id;
+    return THREAD_NONE;
+}
+
+TrackWalk scope_walk(const Scope *scope, const Track *track)
+{
+    const Range range = scope->range;
+    return track_walk(track, (Range){range.from, range.to + (range.to == scope->model->end)});
+}

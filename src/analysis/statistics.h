@@ -1,0 +1,78 @@
+/* Sums over the slices of threads and CPUs. A slice counts for its part inside the range. */
+#pragma once
+
+#include "analysis/scope.h"
+
+typedef struct {
+    Time length;
+    Time start;
+    ThreadId thread;
+} Extreme;
+
+typedef struct {
+    int64_t count;
+    Time total;
+    double squares;
+    Extreme min;
+    Extreme max;
+} Distribution;
+
+static inline void distribution_add(Distribution *distribution, Range range, ThreadId thread)
+{
+    const Extreme sample = {range_length(range), range.from, thread};
+    if (distribution->count == 0 || sample.length < distribution->min.length)
+        distribution->min = sample;
+    if (distribution->count == 0 || sample.length > distribution->max.length)
+        distribution->max = sample;
+    distribution->count++;
+    distribution->total += MIN(sample.length, TIME_MAX - distribution->total);
+    distribution->squares += (double)sample.length * (double)sample.length;
+}
+
+void distribution_merge(Distribution *into, const Distribution *other);
+/* Of the sample, so it needs a count of two. */
+Time distribution_deviation(const Distribution *distribution);
+
+typedef struct {
+    Distribution states[TRACK_STATES];
+    int64_t voluntary;
+    int64_t involuntary;
+    int64_t migrations;
+} ThreadStatistics;
+
+ThreadStatistics statistics_of_thread(const Scope *scope, ThreadId id);
+
+typedef struct {
+    int priority;
+    Distribution states[TRACK_STATES];
+} PriorityStatistics;
+
+/* PriorityStatistics, most urgent first. A slice is split where the priority changes. */
+GArray *statistics_by_priority(const Scope *scope, ThreadId id);
+/* Splits the thread's running time. */
+void statistics_by_mode(const Scope *scope, ThreadId id, Time in_mode[MODE_COUNT]);
+/* A busy period lasts from one idle period to the next, however many threads run in it. */
+void statistics_of_cpu(const Scope *scope, uint32_t cpu, Distribution periods[TRACK_STATES]);
+/* Switch events, by CPU number. */
+int64_t *statistics_switches(const Scope *scope);
+
+typedef struct {
+    uint32_t subject;
+    uint32_t other;
+    Distribution lengths;
+    int64_t amount;
+    uint32_t cpu; /* of the longest */
+} Tally;
+
+/* These return Tally, largest total first, over what ended in the range. */
+
+/* By resource or timer function; the amount is sectors. */
+GArray *tally_spans(const Scope *scope, SpanKind kind);
+/* By name, from entry to exit. */
+GArray *tally_syscalls(const Scope *scope);
+/* By function; the amount is the time outside its callees. */
+GArray *tally_functions(const Scope *scope);
+/* By thread and pair of CPUs, which `other` holds as from * MAX_CPUS + to. */
+GArray *tally_migrations(const Scope *scope);
+/* By thread woken and by waker, with the waits that followed; `amount` is one such wake-up. */
+GArray *tally_wakeups(const Scope *scope);

@@ -1,0 +1,192 @@
+#include "options.h"
+
+#include "model/error.h"
+#include "ui/canvas.h"
+
+#include <glib/gi18n.h>
+
+/* What has to be looked up or converted once it has been read. */
+typedef struct {
+    Options options;
+    char *report;
+    char *format;
+    char *from;
+    char *to;
+    char *duration;
+    char *size;
+} Raw;
+
+/* Text is taken as file names are, byte for byte, so that it means the same in any locale. */
+#define FLAG(member) G_OPTION_ARG_NONE, offsetof(Raw, member)
+#define TEXT(member) G_OPTION_ARG_FILENAME, offsetof(Raw, member)
+#define LIST(member) G_OPTION_ARG_FILENAME_ARRAY, offsetof(Raw, member)
+
+static const struct {
+    const char *name;
+    char letter;
+    GOptionArg type;
+    size_t offset;
+    const char *argument;
+    const char *help;
+} table[] = {
+    {"demo", 0, FLAG(options.demo), "", N_("use the demo trace")},
+    {"from", 0, TEXT(from), "TIME", N_("leave out what is before this time")},
+    {"to", 0, TEXT(to), "TIME", N_("leave out what is after this time")},
+    {"symbols", 0, LIST(options.symbols), "FILE", N_("name addresses from nm or kallsyms output")},
+    {"no-cache", 0, FLAG(options.no_cache), "", N_("neither read nor write the cache")},
+    {"command", 'c', LIST(options.commands), "COMMANDS",
+     N_("run commands, separated by semicolons")},
+    {"script", 0, TEXT(options.script), "FILE", N_("run the commands in a file")},
+    {"screenshot", 0, TEXT(options.screenshot), "FILE",
+     N_("save the screen as .txt, .ansi, .svg, .html or .png; - is standard output")},
+    {"size", 0, TEXT(size), "COLSxROWS", N_("size of screenshots; 0 rows is as many as needed")},
+    {"theme", 0, TEXT(options.theme), "NAME", N_("colours for a dark or a light background")},
+    {"ascii", 0, FLAG(options.ascii), "", N_("draw with ASCII characters only")},
+    {"report", 0, TEXT(report), "NAME", N_("print a report")},
+    {"format", 0, TEXT(format), "FORMAT", N_("write the report as text, csv or json")},
+    {"thread", 0, TEXT(options.thread), "NAME|TID", N_("report on, export or select this thread")},
+    {"search", 0, TEXT(options.search), "EXPR", N_("report only the events that match")},
+    {"export", 0, TEXT(options.export), "FILE", N_("write Chrome trace JSON, for Perfetto")},
+    {"record", 0, FLAG(options.record), "",
+     N_("record a trace with trace-cmd or perf, then open it")},
+    {"duration", 0, TEXT(duration), "TIME", N_("stop recording after this long")},
+    {"output", 'o', TEXT(options.output), "FILE", N_("record to this file")},
+    {"list", 0, TEXT(options.list), "WHAT", N_("list the reports, commands, options or colours")},
+    {"version", 0, FLAG(options.version), "", N_("print the version and the formats built in")},
+    {"help", 'h', FLAG(options.help), "", N_("print a short help")},
+};
+
+const char *options_help(void)
+{
+    return _("Usage: schedview [OPTION...] TRACE... | --demo\n"
+             "See what ran on every CPU, and why a thread waited. Press ? in the viewer.\n"
+             "TRACE is an LTTng folder, trace.dat, perf.data, ftrace text, an archive or -.\n"
+             "\n"
+             "  --from TIME  --to TIME    only this part: 27.63, or +350ms from the start\n"
+             "  --symbols FILE            name addresses from nm or kallsyms output\n"
+             "  --report NAME             print a report; --list reports names them\n"
+             "      --format text|csv|json  --thread NAME|TID  --search EXPR\n"
+             "  --export FILE             write Chrome trace JSON, for Perfetto\n"
+             "  --screenshot FILE         .txt .ansi .svg .html .png or -; --size COLSxROWS\n"
+             "  -c, --command COMMANDS    run commands first; or --script FILE\n"
+             "  --record [-- COMMAND]     record, then open; --duration TIME, -o FILE\n"
+             "  --theme dark|light  --ascii  --no-cache  --version  --help\n"
+             "\n"
+             "Examples:\n"
+             "  schedview --demo\n"
+             "  sudo schedview --record --duration 5s\n"
+             "  schedview --report findings perf.data\n"
+             "  schedview --report latency --thread audio --format csv trace.dat\n"
+             "  schedview --demo -c 'select thread control; goto 27.7; explain' \\\n"
+             "      --screenshot inversion.svg\n");
+}
+
+char *options_list(void)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (table[i].letter)
+            g_string_append_printf(out, "-%c ", table[i].letter);
+        g_string_append_printf(out, "--%s\t%s\t%s\n", table[i].name, table[i].argument,
+                               _(table[i].help));
+    }
+    return g_string_free(out, FALSE);
+}
+
+static bool convert(Raw *raw, GError **error)
+{
+    Options *options = &raw->options;
+    if (raw->report)
+        options->report = report_find(raw->report, error);
+    return (!raw->report || options->report) &&
+           (!raw->format || format_parse(raw->format, &options->format, error)) &&
+           (!raw->from || time_parse(raw->from, &options->from, error)) &&
+           (!raw->to || time_parse(raw->to, &options->to, error)) &&
+           (!raw->duration || time_parse_duration(raw->duration, &options->duration, error)) &&
+           (!raw->size || canvas_parse_size(raw->size, &options->columns, &options->rows, error));
+}
+
+static bool check(const Raw *raw, GError **error)
+{
+    const Options *o = &raw->options;
+    const int sources = (o->traces[0] != NULL) + o->demo + o->record;
+    const bool on_screen = o->screenshot || o->commands || o->script;
+    const struct {
+        bool wrong;
+        const char *why;
+    } rules[] = {
+        {sources == 0, N_("name a trace, or try --demo")},
+        {sources > 1, N_("give only one of a trace, --demo and --record")},
+        {!o->record && (raw->duration || o->output), N_("--duration and -o go with --record")},
+        {raw->duration && o->duration == 0, N_("--duration must be more than zero")},
+        {on_screen + !!o->report + !!o->export > 1,
+         N_("give only one of --report, --export, and --screenshot or commands")},
+        {raw->format && !o->report, N_("--format goes with --report")},
+        {o->search && g_strcmp0(raw->report, "events") != 0,
+         N_("--search goes with --report events")},
+        {o->report && o->report->needs_thread && !o->thread, N_("this report needs --thread")},
+        {o->from.given && o->to.given && o->from.relative == o->to.relative &&
+             o->from.value >= o->to.value,
+         N_("--from must be before --to")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules) && !o->help && !o->version && !o->list; i++)
+        if (rules[i].wrong)
+            return error_usage(error, "%s", _(rules[i].why));
+    return true;
+}
+
+/* What is left is the traces; after "--", with --record, it is the command. */
+static GStrv take_operands(GStrv rest, Options *options)
+{
+    GPtrArray *operands = g_ptr_array_new();
+    bool after_dashes = false;
+    for (char **word = rest + 1; *word; word++)
+        if (!after_dashes && g_str_equal(*word, "--"))
+            after_dashes = true;
+        else
+            g_ptr_array_add(operands, g_strdup(*word));
+    g_ptr_array_add(operands, NULL);
+    GStrv words = (GStrv)g_ptr_array_free(operands, FALSE);
+    if (!options->record || !words[0])
+        return words;
+    options->recorded_command = words;
+    return g_new0(char *, 1);
+}
+
+bool options_parse(Options *options, char **argv, GError **error)
+{
+    Raw raw = {0};
+    GOptionEntry entries[G_N_ELEMENTS(table) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+        entries[i] = (GOptionEntry){table[i].name, table[i].letter, 0, table[i].type,
+                                    (char *)&raw + table[i].offset};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    g_auto(GStrv) rest = g_strdupv(argv);
+    g_autoptr(GError) cause = NULL;
+    bool good = g_option_context_parse_strv(context, &rest, &cause) ||
+                error_usage(error, "%s", cause->message);
+    if (good) {
+        raw.options.traces = take_operands(rest, &raw.options);
+        good = convert(&raw, error) && check(&raw, error);
+    }
+    *options = raw.options;
+    char *const converted[] = {raw.report, raw.format, raw.from, raw.to, raw.duration, raw.size};
+    for (size_t i = 0; i < G_N_ELEMENTS(converted); i++)
+        g_free(converted[i]);
+    return good;
+}
+
+void options_clear(Options *options)
+{
+    char *const texts[] = {options->script, options->screenshot, options->export, options->output,
+                           options->thread, options->search,     options->theme,  options->list};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(options->traces);
+    g_strfreev(options->recorded_command);
+    g_strfreev(options->commands);
+    g_strfreev(options->symbols);
+}

@@ -1,0 +1,40 @@
+/* The command line: its table of options, the checks between them, and --help. */
+#pragma once
+
+#include "report/formats.h"
+
+typedef struct {
+    GStrv traces;
+    GStrv recorded_command;
+    GStrv commands;
+    GStrv symbols;
+    char *script;
+    char *screenshot;
+    char *export;
+    char *output;
+    char *thread;
+    char *search;
+    char *theme;
+    char *list;
+    const Report *report;
+    Format format;
+    TimeSpec from;
+    TimeSpec to;
+    Time duration;
+    int columns; /* 0 if no size is given */
+    int rows;
+    gboolean demo;
+    gboolean record;
+    gboolean ascii;
+    gboolean no_cache;
+    gboolean help;
+    gboolean version;
+} Options;
+
+bool options_parse(Options *options, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+const char *options_help(void);
+/* A line each: the names, the argument and the meaning, between tabs. */
+char *options_list(void);

@@ -1,0 +1,16 @@
+libschedview_a_SOURCES += \
+	src/report/export.c \
+	src/report/export.h \
+	src/report/formats.c \
+	src/report/formats.h \
+	src/report/output.c \
+	src/report/output.h \
+	src/report/parts.h \
+	src/report/report.c \
+	src/report/report.h \
+	src/report/resource_reports.c \
+	src/report/table.c \
+	src/report/table.h \
+	src/report/thread_reports.c \
+	src/report/trace_reports.c \
+	src/report/wait_reports.c

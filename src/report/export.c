@@ -1,0 +1,152 @@
+#include "report/export.h"
+
+#include "analysis/critical_path.h"
+#include "model/events.h"
+#include "report/output.h"
+
+#include <inttypes.h>
+#include <locale.h>
+
+/* Tracks that are no thread get ids above any that Linux gives out. */
+enum { CPUS_PID = 1 << 23, CALLS_TID = 1 << 24 };
+
+typedef struct {
+    FILE *file;
+    const Scope *scope;
+    int32_t pid;
+    int32_t tid;
+    bool begun;
+} Export;
+
+static void begin_event(Export *export, const char *phase, const char *name)
+{
+    fprintf(export->file,
+            "%s{\"ph\":\"%s\",\"pid\":%d,\"tid\":%d,\"name\":", export->begun ? ",\n" : "", phase,
+            export->pid, export->tid);
+    output_json_string(export->file, name);
+    export->begun = true;
+}
+
+/* The format counts in microseconds. */
+static void put_time(const Export *export, const char *key, Time time)
+{
+    fprintf(export->file, ",\"%s\":%" PRId64 ".%03" PRId64, key, time / TIME_US, time % TIME_US);
+}
+
+static void end_event(const Export *export, const char *argument, const char *value)
+{
+    if (value && *value) {
+        fprintf(export->file, ",\"args\":{\"%s\":", argument);
+        output_json_string(export->file, value);
+        fputc('}', export->file);
+    }
+    fputc('}', export->file);
+}
+
+static void put_name(Export *export, const char *kind, const char *name)
+{
+    begin_event(export, "M", kind);
+    end_event(export, "name", name);
+}
+
+static void begin_slice(Export *export, const char *name, Slice slice)
+{
+    const Range range = range_clip(slice_range(slice), export->scope->range);
+    begin_event(export, "X", name);
+    put_time(export, "ts", range.from);
+    put_time(export, "dur", range_length(range));
+}
+
+static void export_cpu(Export *export, uint32_t cpu)
+{
+    const Model *model = export->scope->model;
+    export->tid = CPUS_PID + 1 + (int32_t)cpu;
+    put_name(export, "thread_name", label_printf("CPU %u", cpu).text);
+    for (TrackWalk walk = track_walk(&model_cpu(model, cpu)->occupancy, export->scope->range);
+         track_walk_next(&walk) && !ferror(export->file);) {
+        if (walk.slice.state != CPU_BUSY || !scope_has_thread(export->scope, walk.slice.detail))
+            continue;
+        begin_slice(export, name_with_tid(model, walk.slice.detail, walk.slice.start).text,
+                    walk.slice);
+        end_event(export, NULL, NULL);
+    }
+}
+
+static void export_states(Export *export, ThreadId id)
+{
+    const Model *model = export->scope->model;
+    const Thread *thread = model_thread(model, id);
+    for (TrackWalk walk = track_walk(&thread->states, export->scope->range);
+         track_walk_next(&walk) && !ferror(export->file);) {
+        const Slice slice = walk.slice;
+        Wakeup wakeup;
+        if (slice.state == STATE_UNKNOWN || slice_overlap(slice, export->scope->range) == 0)
+            continue;
+        begin_slice(export, key_of_state(slice.state), slice);
+        if (slice.state == STATE_RUNNING)
+            end_event(export, "cpu", label_printf("%u", slice.detail >> DETAIL_SHIFT).text);
+        else if (slice.state == STATE_WOKEN && model_wakeup_of(model, id, slice, &wakeup))
+            end_event(export, wakeup.cause == WAKE_UNSURE ? "woken_while_running" : "woken_by",
+                      name_of_waker(model, &wakeup).text);
+        else
+            end_event(export, "syscall",
+                      label_of_string(model, thread_syscall_at(thread, slice.start)).text);
+    }
+}
+
+/* Calls span several states, so they cannot nest on the thread's own track. */
+static void export_calls(Export *export, ThreadId id)
+{
+    const Model *model = export->scope->model;
+    const Vec *calls = &model_thread(model, id)->calls;
+    export->tid = CALLS_TID + (int32_t)id;
+    put_name(export, "thread_name", label_printf("%s calls", name_of_thread(model, id).text).text);
+    for (uint32_t depth = 0; depth < calls->count; depth++)
+        for (TrackWalk walk = track_walk(VEC_AT(calls, Track, depth), export->scope->range);
+             track_walk_next(&walk);)
+            if (walk.slice.state == USE_ACTIVE) {
+                begin_slice(export, name_of_function(model, walk.slice.detail).text, walk.slice);
+                end_event(export, NULL, NULL);
+            }
+}
+
+static void export_thread(Export *export, ThreadId id)
+{
+    const Model *model = export->scope->model;
+    const Thread *thread = model_thread(model, id);
+    const Process *process = model_process(model, thread->process);
+    export->pid = process->pid == TID_NONE ? thread->tid : process->pid;
+    export->tid = thread->tid;
+    put_name(export, "process_name", name_of_thread(model, process->leader).text);
+    put_name(export, "thread_name", name_of_thread(model, id).text);
+    export_states(export, id);
+    for (uint32_t i = 0; i < thread->marks.count; i++) {
+        const Mark *mark = VEC_AT(&thread->marks, Mark, i);
+        if (!model_range_holds(model, export->scope->range, mark->time))
+            continue;
+        const EventClass *class = event_class(model, event_record(model, mark->event)->class_id);
+        begin_event(export, "i", label_of_string(model, class->name).text);
+        put_time(export, "ts", mark->time);
+        end_event(export, NULL, NULL);
+    }
+    if (thread->calls.count > 0)
+        export_calls(export, id);
+}
+
+void export_chrome_json(FILE *file, const Scope *scope)
+{
+    const locale_t untranslated = newlocale(LC_ALL_MASK, "C", NULL);
+    const locale_t previous = uselocale(untranslated);
+    Export export = {file, scope, CPUS_PID, CPUS_PID};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
+    put_name(&export, "process_name", "CPUs");
+    for (uint32_t cpu = 0; cpu < scope->model->cpus.count; cpu++)
+        if (model_cpu(scope->model, cpu)->present)
+            export_cpu(&export, cpu);
+    for (ThreadId id = 0; (id = scope_next_thread(scope, id));)
+        if (model_thread(scope->model, id)->first_active != TIME_NONE || scope->threads)
+            export_thread(&export, id);
+    fputs("\n]}\n", file);
+    uselocale(previous);
+    freelocale(untranslated);
+}

@@ -1,0 +1,15 @@
+/* Writes a report as aligned text for people, or as CSV or JSON for programs. */
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON } Format;
+
+bool format_parse(const char *name, Format *format, GError **error);
+/* Text is kept to ASCII if `ascii` is set. CSV and JSON are the same in every locale. */
+void format_write(FILE *file, Format format, bool ascii, const Report *report,
+                  const Request *request);
+/* An ASCII stand-in for printable text: "us" for "µs", "e" for "é". */
+char *format_as_ascii(const char *text);

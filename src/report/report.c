@@ -1,0 +1,87 @@
+#include "model/error.h"
+#include "report/parts.h"
+
+const Report *const reports[] = {
+    &summary_report,
+    &threads_report,
+    &cpus_report,
+    &latency_report,
+    &latency_worst_report,
+    &latency_histogram_report,
+    &commands_report,
+    &processes_report,
+    &thread_states_report,
+    &priorities_report,
+    &cpu_states_report,
+    &modes_report,
+    &wakeups_report,
+    &migrations_report,
+    &irqs_report,
+    &softirqs_report,
+    &traps_report,
+    &timers_report,
+    &syscalls_report,
+    &block_report,
+    &functions_report,
+    &critical_path_summary_report,
+    &critical_path_report,
+    &gaps_report,
+    &findings_report,
+    &events_report,
+    NULL,
+};
+
+const Report *report_find(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const Report *const *report = reports; *report; report++) {
+        if (g_str_equal((*report)->name, name))
+            return *report;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*report)->name);
+    }
+    error_usage(error, _("no report is called “%s”; there are: %s"), name, names->str);
+    return NULL;
+}
+
+void report_fill(const Report *report, const Request *request, Table *table)
+{
+    const Model *model = request->scope.model;
+    if (report->needs_thread && !request->scope.threads) {
+        table_note(table, "%s", _("Select a thread first."));
+        return;
+    }
+    report->fill(table, request);
+    if (report->features && !model_has(model, report->features))
+        table_note(table, _("The trace lacks the events for this: record %s."),
+                   lack_events(model, report->features));
+}
+
+void put_thread(Table *table, const Model *model, ThreadId id)
+{
+    table_number_if(table, id >= THREAD_FIRST, model_thread(model, id)->tid);
+    table_text(table, model_thread(model, id)->name ? name_of_thread(model, id).text : NULL);
+}
+
+void put_distribution(Table *table, const Distribution *distribution)
+{
+    const int64_t count = distribution->count;
+    table_number(table, count);
+    table_number(table, distribution->total);
+    table_number_if(table, count > 0, count ? (distribution->total + count / 2) / count : 0);
+    for (int i = 0; i < 2; i++) {
+        const Extreme extreme = i ? distribution->min : distribution->max;
+        table_number_if(table, count > 0, extreme.length);
+        table_time(table, count ? extreme.start : TIME_NONE, extreme.thread);
+    }
+    table_number_if(table, count > 1, count > 1 ? distribution_deviation(distribution) : 0);
+}
+
+void put_cpu(Table *table, uint32_t cpu)
+{
+    table_number_if(table, cpu != CPU_NONE, cpu);
+}
+
+Place place_of_extreme(Extreme extreme)
+{
+    return place_of_thread(extreme.thread, (Range){extreme.start, extreme.start + extreme.length});
+}

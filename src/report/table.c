@@ -1,0 +1,118 @@
+#include "report/table.h"
+
+#include <glib/gi18n.h>
+
+Table *table_new(const Column *columns)
+{
+    Table *table = g_new(Table, 1);
+    *table = (Table){.columns = columns,
+                     .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+                     .places = g_array_new(FALSE, FALSE, sizeof(Place)),
+                     .texts = g_string_chunk_new(1 << 14),
+                     .notes = g_ptr_array_new_with_free_func(g_free)};
+    while (columns[table->column_count].key)
+        table->column_count++;
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_array_unref(table->cells);
+    g_array_unref(table->places);
+    g_string_chunk_free(table->texts);
+    g_ptr_array_unref(table->notes);
+    g_free(table);
+}
+
+void table_row(Table *table, Place place)
+{
+    g_assert(table->cells->len == table_rows(table) * table->column_count);
+    g_array_append_val(table->places, place);
+}
+
+void table_number_if(Table *table, bool known, int64_t number)
+{
+    g_array_append_vals(table->cells, &(Cell){.number = number, .known = known}, 1);
+}
+
+void table_number(Table *table, int64_t number)
+{
+    table_number_if(table, true, number);
+}
+
+void table_time(Table *table, Time time, ThreadId thread)
+{
+    const Cell cell = {.number = time, .thread = thread, .known = time != TIME_NONE};
+    g_array_append_val(table->cells, cell);
+}
+
+void table_text(Table *table, const char *printable)
+{
+    const Cell cell = {.text = printable ? g_string_chunk_insert(table->texts, printable) : "",
+                       .known = printable != NULL};
+    g_array_append_val(table->cells, cell);
+}
+
+void table_note(Table *table, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_ptr_array_add(table->notes, g_strdup_vprintf(format, args));
+    va_end(args);
+}
+
+bool table_drain(Table *table)
+{
+    enum { BATCH = 4096 };
+    if (!table->drain || table_rows(table) < BATCH)
+        return true;
+    const bool more = table->drain(table, table->drain_data);
+    g_array_set_size(table->cells, 0);
+    g_array_set_size(table->places, 0);
+    g_string_chunk_clear(table->texts);
+    return more;
+}
+
+const char *table_cell_text(const Table *table, guint row, guint column, ShortText *buffer)
+{
+    const Cell *cell = table_cell(table, row, column);
+    if (!cell->known)
+        return "-";
+    switch (table->columns[column].type) {
+    case COLUMN_TEXT:
+        return cell->text;
+    case COLUMN_WORD:
+        return _(cell->text);
+    case COLUMN_ID:
+        g_snprintf(buffer->text, sizeof buffer->text, "%" G_GINT64_FORMAT, cell->number);
+        break;
+    case COLUMN_COUNT:
+        *buffer = count_format(cell->number);
+        break;
+    case COLUMN_DURATION:
+        *buffer = cell->number ? time_format_duration(cell->number) : (ShortText){"0"};
+        break;
+    case COLUMN_TIME:
+        *buffer = time_format_seconds(cell->number, 6);
+        break;
+    default:
+        return "";
+    }
+    return buffer->text;
+}
+
+Place table_cell_place(const Table *table, guint row, guint column)
+{
+    Place place = g_array_index(table->places, Place, row);
+    /* An extreme is a duration with its time in the next column. */
+    const guint at = column + (table->columns[column].type == COLUMN_DURATION);
+    if (at == 0 || at >= table->column_count || table->columns[at].type != COLUMN_TIME ||
+        table->columns[at - 1].type != COLUMN_DURATION || !table_cell(table, row, at)->known)
+        return place;
+    const Cell *cell = table_cell(table, row, at);
+    place.time = cell->number;
+    place.duration = table_cell(table, row, at - 1)->number;
+    if (cell->thread >= THREAD_FIRST)
+        place.thread = cell->thread;
+    return place;
+}

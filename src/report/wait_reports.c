@@ -1,0 +1,219 @@
+/* Reports on why threads waited: latency, the critical path and the findings. */
+#include "analysis/critical_path.h"
+#include "analysis/explain.h"
+#include "analysis/findings.h"
+#include "analysis/latency.h"
+#include "report/parts.h"
+
+enum { BAR_WHOLE = 1000 };
+
+static void fill_latency(Table *table, const Request *request)
+{
+    g_autoptr(GArray) all = latency_by_thread(&request->scope);
+    for (guint i = 0; i < all->len; i++) {
+        const Latency *latency = &g_array_index(all, Latency, i);
+        table_row(table, place_of_extreme(latency->waits.max));
+        if (latency->thread) {
+            put_thread(table, request->scope.model, latency->thread);
+        } else {
+            table_number_if(table, false, 0);
+            table_text(table, _("(all)"));
+        }
+        table_number(table, latency->waits.count);
+        for (int percentile = 0; percentile < LATENCY_PERCENTILES; percentile++)
+            table_number(table, latency->percentiles[percentile]);
+        table_number(table, latency->waits.max.length);
+        table_time(table, latency->waits.max.start, latency->waits.max.thread);
+        table_number(table,
+                     (latency->waits.total + latency->waits.count / 2) / latency->waits.count);
+    }
+}
+
+const Report latency_report = {"latency", N_("Wake-up latency: from woken to running"),
+                               (const Column[]){
+                                   THREAD_COLUMNS,
+                                   {"count", N_("count"), COLUMN_COUNT},
+                                   {"p50_ns", "p50", COLUMN_DURATION},
+                                   {"p90_ns", "p90", COLUMN_DURATION},
+                                   {"p99_ns", "p99", COLUMN_DURATION},
+                                   {"p999_ns", "p99.9", COLUMN_DURATION},
+                                   {"max_ns", N_("max"), COLUMN_DURATION},
+                                   {"max_at_ns", N_("max at"), COLUMN_TIME},
+                                   {"mean_ns", N_("mean"), COLUMN_DURATION},
+                                   {0},
+                               },
+                               fill_latency, FEATURE_WAKE};
+
+static void fill_histogram(Table *table, const Request *request)
+{
+    Distribution buckets[LATENCY_BUCKETS];
+    latency_histogram(&request->scope, buckets);
+    int first = LATENCY_BUCKETS;
+    int last = -1;
+    int64_t most = 0;
+    for (int i = 0; i < LATENCY_BUCKETS; i++) {
+        first = buckets[i].count ? MIN(first, i) : first;
+        last = buckets[i].count ? i : last;
+        most = MAX(most, buckets[i].count);
+    }
+    for (int i = first; i <= last; i++) {
+        table_row(table, buckets[i].count ? place_of_extreme(buckets[i].max) : PLACE_NONE);
+        table_number(table, (INT64_C(1) << i) / 2);
+        table_number(table, INT64_C(1) << i);
+        table_number(table, buckets[i].count);
+        table_number(table, (buckets[i].count * BAR_WHOLE + most - 1) / MAX(most, 1));
+    }
+}
+
+const Report latency_histogram_report = {"latency-histogram", N_("Wake-up latency, on a log scale"),
+                                         (const Column[]){
+                                             {"from_ns", N_("from"), COLUMN_DURATION},
+                                             {"to_ns", N_("below"), COLUMN_DURATION},
+                                             {"count", N_("count"), COLUMN_COUNT},
+                                             {"bar", N_("share"), COLUMN_BAR},
+                                             {0},
+                                         },
+                                         fill_histogram, FEATURE_WAKE};
+
+static void fill_worst(Table *table, const Request *request)
+{
+    enum { LISTED = 50 };
+    const Model *model = request->scope.model;
+    g_autoptr(GArray) worst = latency_worst(&request->scope, LISTED);
+    for (guint i = 0; i < worst->len; i++) {
+        const Extreme wait = g_array_index(worst, Extreme, i);
+        const Thread *thread = model_thread(model, wait.thread);
+        const Range range = {wait.start, wait.start + wait.length};
+        const int priority = thread_priority_at(thread, range.to, NULL);
+        table_row(table, place_of_extreme(wait));
+        put_thread(table, model, wait.thread);
+        table_text(table, priority == PRIORITY_NONE ? NULL : name_of_priority(priority).text);
+        table_number(table, wait.length);
+        table_time(table, wait.start, wait.thread);
+        put_cpu(table, thread_cpu_at(thread, range.to));
+        table_text(table, explain_contention(model, wait.thread, range).text);
+    }
+}
+
+const Report latency_worst_report = {"latency-worst", N_("The longest waits after a wake-up"),
+                                     (const Column[]){
+                                         THREAD_COLUMNS,
+                                         {"priority", N_("priority"), COLUMN_TEXT},
+                                         {"duration_ns", N_("duration"), COLUMN_DURATION},
+                                         {"start_ns", N_("start"), COLUMN_TIME},
+                                         {"cpu", NULL, COLUMN_ID},
+                                         {"text", N_("what"), COLUMN_TEXT},
+                                         {0},
+                                     },
+                                     fill_worst, FEATURE_WAKE};
+
+static GArray *path_of(const Scope *scope)
+{
+    return critical_path(scope->model, g_array_index(scope->threads, ThreadId, 0), scope->range);
+}
+
+static void put_segment_subject(Table *table, const Model *model, const Segment *segment)
+{
+    table_row(table, place_of_thread(segment->thread, segment->range));
+    put_thread(table, model, segment->thread);
+    table_text(table, segment_state(segment));
+}
+
+static void put_reason(Table *table, const Model *model, const Segment *segment)
+{
+    const Label reason = segment_reason(model, segment);
+    table_text(table,
+               segment->unsure
+                   ? label_printf(_("%s (unless the wake-up was an interrupt's)"), reason.text).text
+                   : reason.text);
+}
+
+static void fill_path(Table *table, const Request *request)
+{
+    g_autoptr(GArray) path = path_of(&request->scope);
+    for (guint i = 0; i < path->len && table_drain(table); i++) {
+        const Segment *segment = &g_array_index(path, Segment, i);
+        put_segment_subject(table, request->scope.model, segment);
+        table_time(table, segment->range.from, segment->thread);
+        table_number(table, range_length(segment->range));
+        put_reason(table, request->scope.model, segment);
+    }
+}
+
+const Report critical_path_report = {"critical-path",
+                                     N_("A thread's critical path, in order"),
+                                     (const Column[]){
+                                         THREAD_COLUMNS,
+                                         {"state", N_("state"), COLUMN_WORD},
+                                         {"start_ns", N_("start"), COLUMN_TIME},
+                                         {"duration_ns", N_("duration"), COLUMN_DURATION},
+                                         {"reason", N_("reason"), COLUMN_TEXT},
+                                         {0},
+                                     },
+                                     fill_path,
+                                     FEATURE_WAKE,
+                                     .needs_thread = true};
+
+static void fill_path_summary(Table *table, const Request *request)
+{
+    g_autoptr(GArray) path = path_of(&request->scope);
+    g_autoptr(GArray) shares = critical_path_shares(request->scope.model, path);
+    for (guint i = 0; i < shares->len; i++) {
+        const PathShare *share = &g_array_index(shares, PathShare, i);
+        put_segment_subject(table, request->scope.model, &share->longest);
+        table_number(table, share->total);
+        table_number(table, share->count);
+        put_reason(table, request->scope.model, &share->longest);
+    }
+}
+
+const Report critical_path_summary_report = {
+    "critical-path-summary",
+    N_("A thread's critical path, summed by thread and reason"),
+    (const Column[]){
+        THREAD_COLUMNS,
+        {"state", N_("state"), COLUMN_WORD},
+        {"total_ns", N_("total"), COLUMN_DURATION},
+        {"count", N_("count"), COLUMN_COUNT},
+        {"reason", N_("reason"), COLUMN_TEXT},
+        {0},
+    },
+    fill_path_summary,
+    FEATURE_WAKE,
+    .needs_thread = true};
+
+static void fill_findings(Table *table, const Request *request)
+{
+    const Model *model = request->scope.model;
+    g_autoptr(GArray) findings = findings_in(&request->scope);
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = &g_array_index(findings, Finding, i);
+        g_autofree char *text = finding_text(model, finding);
+        table_row(table, finding_place(finding));
+        table_text(table, finding_key(finding));
+        table_number_if(table, finding->thread, model_thread(model, finding->thread)->tid);
+        table_number_if(table, finding->culprit, model_thread(model, finding->culprit)->tid);
+        put_cpu(table, finding->cpu);
+        table_time(table, finding->range.from, THREAD_NONE);
+        table_number(table, range_length(finding->range));
+        table_text(table, text);
+        table_number(table, finding->repeats);
+    }
+}
+
+const Report findings_report = {"findings",
+                                N_("What looks wrong, most serious first"),
+                                (const Column[]){
+                                    {"kind", N_("kind"), COLUMN_TEXT},
+                                    {"tid", NULL, COLUMN_ID},
+                                    {"culprit_tid", NULL, COLUMN_ID},
+                                    {"cpu", NULL, COLUMN_ID},
+                                    {"start_ns", N_("start"), COLUMN_TIME},
+                                    {"duration_ns", NULL, COLUMN_DURATION},
+                                    {"text", N_("what"), COLUMN_TEXT},
+                                    {"count", NULL, COLUMN_COUNT},
+                                    {0},
+                                },
+                                fill_findings,
+                                FEATURE_SWITCH,
+                                .has_own_view = true};

@@ -1,0 +1,81 @@
+#include "trace.h"
+
+#include "analysis/findings.h"
+#include "import/cache.h"
+#include "import/importer.h"
+#include "import/scratch.h"
+
+struct Trace {
+    Model *model;
+    Inputs *inputs;
+    Importer *importer; /* while loading */
+    char *key;
+    gint64 started;
+};
+
+Trace *trace_open(const char *const *paths, TimeSpec from, TimeSpec to, bool use_cache,
+                  GError **error)
+{
+    g_autoptr(Trace) trace = g_new0(Trace, 1);
+    trace->started = g_get_monotonic_time();
+    trace->key = use_cache && !from.given && !to.given ? cache_key(paths) : NULL;
+    trace->model = cache_load(trace->key);
+    if (trace->model)
+        return g_steal_pointer(&trace);
+    trace->inputs = inputs_find(paths, error);
+    if (!trace->inputs)
+        return NULL;
+    trace->model = model_new();
+    trace->importer = importer_new(trace->model, trace->inputs, from, to);
+    return g_steal_pointer(&trace);
+}
+
+static void stop_reading(Trace *trace)
+{
+    g_clear_pointer(&trace->importer, importer_free);
+    g_clear_pointer(&trace->inputs, inputs_free);
+    scratch_remove();
+}
+
+void trace_close(Trace *trace)
+{
+    stop_reading(trace);
+    g_clear_pointer(&trace->model, model_free);
+    g_free(trace->key);
+    g_free(trace);
+}
+
+Model *trace_model(const Trace *trace)
+{
+    return trace->model;
+}
+
+bool trace_is_loading(const Trace *trace)
+{
+    return trace->importer != NULL;
+}
+
+bool trace_step(Trace *trace, int milliseconds, int wake_fd)
+{
+    return trace->importer && importer_step(trace->importer, milliseconds, wake_fd);
+}
+
+double trace_progress(const Trace *trace)
+{
+    return trace->importer ? importer_progress(trace->importer) : 1;
+}
+
+bool trace_finish(Trace *trace, GError **error)
+{
+    if (!trace->importer)
+        return true;
+    const bool complete = importer_is_complete(trace->importer);
+    const bool loaded = importer_finish(trace->importer, error);
+    stop_reading(trace);
+    if (loaded && complete && trace->key &&
+        cache_is_worthwhile(trace->model, g_get_monotonic_time() - trace->started)) {
+        findings_keep(trace->model);
+        cache_save(trace->model, trace->key);
+    }
+    return loaded;
+}

@@ -1,0 +1,20 @@
+/* A trace being opened: from the cache if it is there, otherwise through the importer. */
+#pragma once
+
+#include "model/model.h"
+
+typedef struct Trace Trace;
+
+/* `from` and `to` keep only that window. */
+Trace *trace_open(const char *const *paths, TimeSpec from, TimeSpec to, bool use_cache,
+                  GError **error);
+void trace_close(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
+
+Model *trace_model(const Trace *trace);
+bool trace_is_loading(const Trace *trace);
+/* As importer_step(). */
+bool trace_step(Trace *trace, int milliseconds, int wake_fd);
+double trace_progress(const Trace *trace);
+/* Ends the loading, whether or not it has got to the end. */
+bool trace_finish(Trace *trace, GError **error);
