@@ -181,8 +181,6 @@ static void other_events(void)
         {"new: dev 8,0 ino=5", "new text=dev 8,0 ino=5"},
         {"PERF_RECORD_SWITCH_CPU_WIDE OUT preempt  next pid/tid:    15/16   ",
          "perf_switch out=1 preempted=1 other_pid=15 other_tid=16"},
-        {"PERF_RECORD_FORK(4:6):(4:5)", "perf_fork pid=4 tid=6 ppid=4 ptid=5"},
-        {"PERF_RECORD_COMM exec: a:b:4/5", "perf_comm comm=a:b tgid=4 tid=5"},
         {0},
     };
     check_events(examples);
@@ -205,6 +203,18 @@ static void states_as_trace_cmd_spells_them(void)
             g_strdup_printf("*prev_state=%s *prev_state=%s *", cases[i][3], cases[i][2]);
         CU_ASSERT(g_pattern_match_simple(expected, actual));
     }
+}
+
+static void perf_tasks_count_from_its_first_sample(void)
+{
+    static const Example examples[] = {
+        {IDLE "0.500000: PERF_RECORD_FORK(4:7):(4:5)\n" TICK("1.000000") IDLE
+         "2.000000: PERF_RECORD_FORK(4:6):(4:5)\n" IDLE
+         "3.000000: PERF_RECORD_COMM exec: a:b:4/5\n",
+         "tick n=1\nperf_fork pid=4 tid=6 ppid=4 ptid=5\nperf_comm comm=a:b tgid=4 tid=5\n"},
+        {0},
+    };
+    check_examples(examples, false);
 }
 
 static void call_chains(void)
@@ -355,6 +365,7 @@ const Test tests[] = {
     TEST(scheduler_events),
     TEST(other_events),
     TEST(states_as_trace_cmd_spells_them),
+    TEST(perf_tasks_count_from_its_first_sample),
     TEST(call_chains),
     TEST(function_graphs),
     TEST(lost_events),

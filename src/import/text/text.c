@@ -96,8 +96,10 @@ static bool read_event(Reading *reading, const Columns *columns, bool may_be_cut
 {
     const EventHead *head = &columns->head;
     reading->place = PLACE_TRACE;
-    /* perf describes the tasks that were there before it started in records with no time. */
-    if (head->time == 0 && scan_starts_with(columns->rest, "PERF_RECORD_"))
+    /* perf tells of tasks before it records what they do, some of them with no time. */
+    if ((!reading->has_events || head->time == 0) &&
+        scan_starts_with(columns->rest, "PERF_RECORD_") &&
+        !scan_starts_with(columns->rest, "PERF_RECORD_SWITCH"))
         return true;
     if (!reading->has_events)
         writer_info(reading->writer, INFO_TRACER,
