@@ -215,6 +215,10 @@ char *record_run(const Recording *recording, GError **error)
         error_fail(error, _("%s: no such command"), recording->command[0]);
         return NULL;
     }
+    if (g_strcmp0(recording->output, "-") == 0) {
+        error_usage(error, _("a recording goes to a file, not to standard output"));
+        return NULL;
+    }
     struct sigaction before[SIGNAL_COUNT];
     stop_signal = stop_count = 0;
     for (int i = 0; i < SIGNAL_COUNT; i++) {

@@ -126,6 +126,7 @@ class Record(Case):
         self.assertIn("absent: no such command", self.record("--", "absent", status=1).stderr)
         self.assertIn("no/out: No such file", self.record("-o", "no/out", status=1).stderr)
         self.assertIn("not a regular file", self.record("-o", ".", status=1).stderr)
+        self.assertIn("goes to a file", self.record("-o", "-", status=2).stderr)
         self.assertEqual(self.files(), ["out"])
         self.assertEqual((self.work / "out").read_text(), "earlier")
 

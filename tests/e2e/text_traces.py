@@ -31,7 +31,7 @@ class TextTraces(Case):
     def test_awkward_names_and_a_reused_tid(self):
         for form in FORMS:
             rows = self.report("threads", TRACES / "lifecycle" / form)
-            self.assertLessEqual({"a-1 [2] ==> b:3", "Web Content", "größe日本語"},
+            self.assertLessEqual({"a-1 [2] ==> b:3", "Web Content", r"größe日本\xe8\xaa"},
                                  {row["name"] for row in rows})
             self.assertEqual(sorted(row["name"] for row in rows if row["tid"] == 308),
                              ["first-owner", "second-owner"])
