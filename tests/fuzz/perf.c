@@ -28,7 +28,7 @@ static void read_perf(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func((GDestroyNotify)stream_free);
     g_ptr_array_add(streams, stream);
 
-    /* As on the second try, without the print formats: libtraceevent's crashes on those end only
+    /* As on the second try, with only safe formats: libtraceevent's crashes on others end only
      * the first reader, and would here hide everything else. */
     g_autoptr(GError) error = NULL;
     Writer *writer = writer_new(null);

@@ -201,9 +201,10 @@ bool ftrace_read(const Job *job, Writer *writer, GError **error)
     g_autoptr(GArray) cursors = open_cursors(layout, tep);
     g_autofree const Buffer **owners = g_new0(const Buffer *, UINT16_MAX + 1);
     Reading reading = {job, writer, layout, tep, NULL, cursors, owners};
-    g_autoptr(Tracepoints) tracepoints = reading.tracepoints =
+    reading.tracepoints =
         tracepoints_new(tep, writer, (TracepointOptions){.kernel_version = describe(&reading)});
     merge(&reading);
+    tracepoints_free(reading.tracepoints);
     if (reading.undecoded > 0)
         writer_warn(writer, _("%s: %s records fit no event format and are left out"), job->name,
                     count_format((int64_t)reading.undecoded).text);

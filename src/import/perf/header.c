@@ -21,16 +21,28 @@ enum {
 
 enum { PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16, MAX_FORMAT_SIZE = 1 << 20 };
 
-/* libtraceevent can crash on a damaged print format, and the fields can be read without it. */
+/* Cuts off the print format, and says whether the rest is plainly what a kernel writes. */
+static bool make_safe(GString *format)
+{
+    static const char plain[] =
+        "\\Aname: \\w+\nID: \\d+\nformat:\n"
+        "((\tfield:(\\w+(\\[\\])? (\\* "
+        ")*)+\\w+(\\[\\w*\\])?;\toffset:\\d+;\tsize:\\d+;\tsigned:\\d;)?\n)*+\\z";
+    const char *print = strstr(format->str, "print fmt:");
+    g_string_truncate(format, print ? (size_t)(print - format->str) : 0);
+    const bool safe = g_regex_match_simple(plain, format->str, G_REGEX_RAW, 0);
+    g_string_append(format, "print fmt: \"\"\n");
+    return safe;
+}
+
+/* libtraceevent can crash on a damaged format, so the second try gives it only safe ones. */
 static void add_format(const char *system, Bytes format, void *data)
 {
     const Header *header = data;
     g_autoptr(GString) text =
         g_string_new_len((const char *)format.data, (gssize)MIN(format.size, MAX_FORMAT_SIZE));
-    const char *print = strstr(text->str, "print fmt:");
-    if (print && header->job->salvage)
-        g_string_append(g_string_truncate(text, (size_t)(print - text->str)), "print fmt: \"\"\n");
-    tep_parse_event(header->tep, text->str, text->len, system);
+    if (!header->job->salvage || make_safe(text))
+        tep_parse_event(header->tep, text->str, text->len, system);
 }
 
 static void read_tracing_data(Header *header, Bytes bytes)

@@ -17,7 +17,6 @@ typedef struct {
 /* `tep` is borrowed. */
 Tracepoints *tracepoints_new(struct tep_handle *tep, Writer *writer, TracepointOptions options);
 void tracepoints_free(Tracepoints *tracepoints);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracepoints, tracepoints_free)
 
 /* The id of a record's format. */
 static inline uint16_t tracepoint_type(const Bytes *record)

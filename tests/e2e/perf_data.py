@@ -1,0 +1,278 @@
+"""perf.data: real recordings against perf's own reading of them, and files made to order."""
+
+import collections
+import random
+import re
+import shutil
+import struct
+import subprocess
+import unittest
+
+from binary_formats import (MACHINES, ODD, SWITCH, VARIANTS, BinaryCase, Machine, listed_events,
+                            printed_events, story)
+from common import TRACES
+
+DEFAULTS = TRACES / "defaults"
+LOST, SAMPLE, LOST_SAMPLES, ROUND, COMPRESSED, COMPRESSED2 = 2, 9, 13, 68, 81, 83
+
+
+class Perf:
+    """Its samples have an identifier, a thread, a time, a CPU and a raw record."""
+
+    def __init__(self, machine=Machine()):
+        self.machine, self.pack = machine, machine.pack
+        self.magic = self.pack("Q", int.from_bytes(b"PERFILE2", "little"))
+
+    def record(self, kind, body=b""):
+        return self.pack("IHH", kind, 0, 8 + len(body)) + body
+
+    def sample(self, time, raw, cpu=0):
+        kind, tid = struct.unpack_from(self.machine.order + "Hxxi", raw)
+        padded = raw + bytes(-(len(raw) + 4) % 8)
+        return self.record(SAMPLE, self.pack("QiiQII", kind, tid, tid, time, cpu, 0)
+                           + self.machine.block("I", padded))
+
+    def lost(self, time, cpu, count):
+        return self.record(LOST, self.pack("QQiiQIIQ", SWITCH, count, 0, 0, time, cpu, 0, SWITCH))
+
+    def attribute(self, kind):
+        sample_id_all = 1 << (18 if self.machine.order == "<" else 63 - 18)
+        return self.pack("IIQQQQQ16x", 2, 64, kind, 1, 0x10486, 0, sample_id_all)
+
+    def piped(self, records, formats=None):
+        tracing = self.machine.preamble(b"0.6", formats)
+        return (self.magic + self.pack("Q", 16)
+                + b"".join(self.record(64, self.attribute(kind) + self.pack("Q", kind))
+                           for kind in (SWITCH, ODD))
+                + self.record(66, self.pack("II", len(tracing), 0)) + tracing + b"".join(records))
+
+    def file(self, records):
+        data = b"".join(records)
+        features = [self.machine.preamble(b"0.6"), self.machine.block("I", b"box\0")]
+        start = 104 + 16 + 2 * 80
+        first = start + len(data) + 32
+        present = self.pack(f"{32 // self.machine.word}{self.machine.long}", 1 << 1 | 1 << 3,
+                            *[0] * (32 // self.machine.word - 1))
+        return (self.magic + self.pack("6Q16x", 104, 80, 120, 160, start, len(data)) + present
+                + self.pack("QQ", SWITCH, ODD) + self.attribute(SWITCH) + self.pack("QQ", 104, 8)
+                + self.attribute(ODD) + self.pack("QQ", 112, 8) + data
+                + self.pack("4Q", first, len(features[0]), first + len(features[0]), 8)
+                + b"".join(features))
+
+    def story(self):
+        return [self.sample(time, raw) for time, raw in story(self.machine)]
+
+    def turns(self, count):
+        """Two threads that take turns on CPU 0, every microsecond."""
+        return [self.sample(1000 * (i + 1), self.machine.switch(7 + i % 2, 8 - i % 2))
+                for i in range(count)]
+
+
+def zstd_frame(blocks):
+    """Blocks are (kind, size, content): 0 is stored as it is, and 1 repeats one byte."""
+    return b"\x28\xb5\x2f\xfd\x00\x50" + b"".join(
+        (size << 3 | kind << 1).to_bytes(3, "little") + content for kind, size, content in blocks)
+
+
+class PerfCase(BinaryCase):
+    def setUp(self):
+        super().setUp()
+        self.require("perf.data")
+        self.perf = Perf()
+
+
+class Recordings(PerfCase):
+    def test_switch_counts_are_the_kernels(self):
+        self.assert_switch_counts("perf.data")
+
+    def test_events_are_those_of_perf_script(self):
+        self.assert_events(TRACES / "faults/perf.data",
+                           printed_events(TRACES / "faults/perf-script.txt"))
+        for name in ("namespace.data", "overwrite.data", "counters.data", "task.data"):
+            with self.subTest(name):
+                self.assert_events(VARIANTS / name, listed_events(name))
+        self.assert_events(VARIANTS / "threads.data/data", listed_events("threads.data"))
+
+    def test_the_trace_starts_at_the_first_sample_and_contradicts_nothing(self):
+        summary, warnings = self.summary_and_warnings(TRACES / "faults/perf.data")
+        first = min(printed_events(TRACES / "faults/perf-script.txt"))[0]
+        self.assertEqual([summary[key] for key in ("start_ns", "inconsistencies", "host", "kernel")],
+                         [first, 0, "demo", "6.1.0-59-amd64"])
+        self.assertEqual(warnings, "")
+
+    def test_switches_of_each_way_to_record(self):
+        # Counted with perf script.
+        for path, count in ((DEFAULTS / "perf-sched.data", 3219), (DEFAULTS / "perf-pipe.data", 2322)):
+            self.assertEqual(len(self.fields(path, "sched_switch")), count)
+        for path, count in ((DEFAULTS / "perf-switch-events.data", 1991),
+                            (VARIANTS / "switches-task.data", 12)):
+            self.assertEqual(sum("out=1" in text for text in self.fields(path, "perf_switch")), count)
+            self.assertTrue(all(row["name"] for row in self.threads(path).values()))
+
+    def test_compressed_with_call_chains(self):
+        self.require_zstd()
+        switches = self.fields(DEFAULTS / "perf-zstd-callchains.data", "sched_switch")
+        self.assertEqual(len(switches), 1910)
+        self.assertTrue(all(re.search(r"callchain=0xffffffff\w{8} < ", text) for text in switches))
+
+    def test_losses_are_counted_once(self):
+        self.assertEqual(self.report("summary", TRACES / "lossy/perf.data")["lost_events"], 12906)
+
+    def test_tids_of_a_namespace_are_not_mixed_in(self):
+        self.assertFalse([row for row in self.report("threads", VARIANTS / "namespace.data")
+                          if row["name"] == "hackbench" and min(row["tid"], row["pid"] or 999) < 300])
+
+    def test_threads_forked_before_recording_began_do_not_wait(self):
+        rows = self.report("threads", VARIANTS / "threads.data/data")
+        self.assertTrue(all(row["name"] for row in rows))
+
+    def test_it_says_what_to_record_instead(self):
+        self.assertIn("perf sched record", self.refusal(DEFAULTS / "perf-no-sched.data"))
+        self.assertIn("--sample-cpu", self.refusal(VARIANTS / "switches-no-cpu.data"))
+        self.assertIn("record with -a", self.summary_and_warnings(VARIANTS / "task.data")[1])
+
+    @unittest.skipUnless(shutil.which("perf"), "needs perf")
+    def test_running_time_agrees_with_timehist(self):
+        path = DEFAULTS / "perf-sched.data"
+
+        def perf(*arguments):
+            result = subprocess.run(["perf", *arguments], capture_output=True, check=False,
+                                    env=dict(self.env, HOME=str(self.folder)))
+            if result.returncode != 0:
+                self.skipTest("perf does not run here")
+            return result.stdout.decode()
+
+        # timehist gives a dying thread's last slices to the tid -1 that their samples carry.
+        script = perf("script", "-f", "-i", path)
+        orphaned = collections.Counter(
+            map(int, re.findall(r" -1 \[.*sched_switch: .*prev_pid=(\d+)", script)))
+        rows = re.findall(r"(\S+)\[(\d+)(?:/\d+)?\] +-?\d+ +(\d+) +([\d.]+) ",
+                          perf("sched", "-f", "-i", path, "timehist", "-s"))
+        threads = self.threads(path)
+        self.assertEqual(len(rows), len(threads))
+        for name, tid, count, milliseconds in rows:
+            ours = threads[int(tid)]
+            self.assertEqual(ours["voluntary"] + ours["involuntary"], int(count) + orphaned[int(tid)])
+            # It also leaves out each CPU's first slice and the last, which are perf's own.
+            if name != "perf" and not orphaned[int(tid)]:
+                self.assertAlmostEqual(ours["running_ns"] / 1e6, float(milliseconds), delta=0.001)
+
+
+class MadeToOrder(PerfCase):
+    def test_every_byte_order_and_word_size(self):
+        for machine in MACHINES:
+            perf = Perf(machine)
+            with self.subTest(order=machine.order, word=machine.word):
+                self.assert_story(self.write(perf.piped(perf.story())))
+                path = self.write(perf.file(perf.story()))
+                self.assert_story(path)
+                self.assertEqual(self.report("summary", path)["host"], "box")
+
+    def test_any_order_of_records_gives_time_order(self):
+        records = self.perf.story() + [self.perf.record(ROUND)] * 4
+        for seed in range(3):
+            random.Random(seed).shuffle(records)
+            self.assert_story(self.write(self.perf.file(records)))
+
+    def test_a_loss_starts_at_the_cpus_last_event(self):
+        perf, switch = self.perf, self.perf.machine.switch
+        path = self.write(perf.file([
+            perf.sample(1000, switch(0, 7)), perf.sample(2000, switch(7, 8)), perf.record(ROUND),
+            perf.sample(5000, switch(0, 9), 1), perf.record(ROUND), perf.record(ROUND),
+            perf.lost(9000, 0, 40), perf.sample(9000, switch(8, 0)),
+            perf.record(LOST_SAMPLES, perf.pack("Q", 42))]))
+        self.assertIn((2000, 7000, 0, 40), [
+            (row["start_ns"], row["duration_ns"], row["cpu"], row["lost_events"])
+            for row in self.report("gaps", path)])
+        self.assertEqual(self.report("summary", path)["lost_events"], 42)
+
+    def test_compressed_records_may_split_a_sample(self):
+        self.require_zstd()
+        data = b"".join(self.perf.story())
+        frame = zstd_frame([(0, len(data), data)])
+        self.assert_story(self.write(self.perf.file([
+            self.perf.record(COMPRESSED, frame[:50]), self.perf.record(ROUND),
+            self.perf.record(COMPRESSED2, self.perf.machine.block("Q", frame[50:]) + bytes(3))])))
+
+
+class Damage(PerfCase):
+    def test_a_killed_recorder_leaves_its_switches(self):
+        summary, warnings = self.summary_and_warnings(VARIANTS / "killed.data")
+        self.assertIn("perf was killed", warnings)
+        self.assertGreater(summary["switches"], 100)
+
+    def test_without_formats_exactly_the_switches_are_recognised(self):
+        data = bytearray((TRACES / "faults/perf.data").read_bytes())
+        start, size = struct.unpack_from("<QQ", data, 40)
+        data[48:56] = bytes(8)
+        self.assert_events(self.write(data[:start + size]), [
+            event for event in printed_events(TRACES / "faults/perf-script.txt")
+            if event[2] == "sched_switch"])
+
+    def test_without_formats_or_switches_the_cause_is_named(self):
+        data = bytearray(self.perf.file([self.perf.sample(1000, self.perf.machine.odd(7))]))
+        data[48:56] = bytes(8)
+        self.assertIn("perf was killed", self.refusal(self.write(data)))
+
+    def test_a_cut_anywhere_keeps_what_came_before(self):
+        for name in ("perf-pipe.data", "perf-sched.data"):
+            data = (DEFAULTS / name).read_bytes()
+            sizes = [9, 50, 600, 5000, *range(60001, len(data), len(data) // 5), len(data) - 9]
+            counts = [self.outcome(data[:size]) or 0 for size in sizes]
+            self.assertEqual(counts, sorted(counts))
+            self.assertTrue(all(counts[5:]), counts)
+
+    def test_a_cut_pipe_says_so(self):
+        summary, warnings = self.summary_and_warnings(
+            self.write(self.perf.piped(self.perf.turns(10))[:-1]))
+        self.assertEqual(summary["events"], 9)
+        self.assertIn("cut short", warnings)
+
+    def test_reading_resumes_after_damage(self):
+        for filler in (b"\0", b"\xff"):
+            records = self.perf.turns(20)
+            records[8:11] = [filler * 301]
+            path = self.write(self.perf.file(records))
+            summary, warnings = self.summary_and_warnings(path)
+            self.assertEqual(summary["events"], 17)
+            self.assertIn("damaged after 0.000008 s; 301 bytes", warnings)
+            self.assertEqual([(row["start_ns"], row["duration_ns"])
+                              for row in self.report("gaps", path)], [(8000, 4000)])
+
+    def test_impossible_samples_are_left_out(self):
+        perf, switch = self.perf, self.perf.machine.switch(7, 8)
+        for bad in (perf.sample(4500, switch, 8192), perf.sample(1 << 63, switch),
+                    perf.sample(4500, switch[:20]), perf.record(SAMPLE, bytes(8))):
+            records = perf.turns(10)
+            records.insert(4, bad)
+            summary, warnings = self.summary_and_warnings(self.write(perf.file(records)))
+            self.assertEqual(summary["events"], 10)
+            self.assertRegex(warnings, "damaged|left out")
+
+    def test_a_string_outside_its_record_is_empty(self):
+        raw = self.perf.machine.odd(7, path=0xffff_fff0)
+        path = self.write(self.perf.file([self.perf.sample(1000, raw)]))
+        self.assertIn(" path= near=rel", self.fields(path, "odd")[0])
+
+    def test_a_print_format_that_crashes_the_library_is_done_without(self):
+        formats = self.perf.machine.formats()
+        formats[1] = formats[1].replace(b"{ 0x7,", b"{ 7 / 0,")
+        path = self.write(self.perf.piped(self.perf.story(), formats))
+        self.assertEqual(self.report("summary", path)["events"], 5)
+
+    def test_a_field_that_crashes_the_library_costs_only_its_event(self):
+        formats = self.perf.machine.formats()
+        formats[1] = formats[1].replace(b"bytes[2]", b"bytes[\x01\x02")
+        summary, warnings = self.summary_and_warnings(
+            self.write(self.perf.piped(self.perf.story(), formats)))
+        self.assertEqual(summary["events"], 4)
+        self.assertIn("1 samples fit no event format", warnings)
+
+    def test_expansion_is_limited(self):
+        self.require_zstd()
+        bomb = self.perf.record(COMPRESSED, zstd_frame([(1, 1 << 17, b"x")] * 500))
+        self.assertIn("1000 times", self.refusal(self.write(self.perf.file([bomb]))))
+
+
+if __name__ == "__main__":
+    unittest.main()

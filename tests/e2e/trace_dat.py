@@ -1,0 +1,197 @@
+"""trace.dat: real recordings against trace-cmd's own reading of them, and files made to order."""
+
+import unittest
+
+from binary_formats import (MACHINES, VARIANTS, BinaryCase, Machine, listed_events, printed_events,
+                            story)
+from common import TRACES
+
+PAGE = 4096
+
+
+def page(machine, events, missed=0):
+    """One page of the kernel's ring buffer, from (time, record) pairs."""
+    data, last = b"", events[0][0]
+    for time, raw in events:
+        words, delta, last = len(raw) // 4, time - last, time
+        data += machine.pack("I", delta << 5 | words if machine.order == "<" else words << 27 | delta)
+        data += raw
+    flags = 3 << 30 if missed else 0
+    word = machine.long.upper()
+    return (machine.pack("Q" + word, events[0][0], len(data) | flags) + data
+            + machine.pack(word, missed)).ljust(PAGE, b"\0")
+
+
+def version_6(machine, cpus, clock=b"[mono]", names=b"", options=b""):
+    """`cpus` has a list of pages for each."""
+    head = (machine.preamble(b"6") + machine.block("Q", names) + machine.pack("I", len(cpus))
+            + b"options  \0" + options + machine.pack("HIH", 4, 0, 0) + b"flyrecord\0")
+    offset = start = (len(head) + 16 * len(cpus)) // PAGE * PAGE + 2 * PAGE
+    for pages in cpus:
+        head += machine.pack("QQ", offset, PAGE * len(pages))
+        offset += PAGE * len(pages)
+    head += machine.block("Q", clock)
+    return head.ljust(start, b"\0") + b"".join(b"".join(pages) for pages in cpus)
+
+
+def turns(machine, tid, count):
+    """Pages of one switch each, between `tid` and the next, every microsecond."""
+    return [page(machine, [(1000 * (i + 1), machine.switch(tid + i % 2, tid + 1 - i % 2))])
+            for i in range(count)]
+
+
+class DatCase(BinaryCase):
+    machine = Machine()
+
+    def setUp(self):
+        super().setUp()
+        self.require("trace.dat")
+
+
+class Recordings(DatCase):
+    def setUp(self):
+        super().setUp()
+        self.require_zstd()
+
+    def test_switch_counts_are_the_kernels(self):
+        self.assert_switch_counts("trace.dat")
+
+    def test_events_are_those_of_trace_cmd(self):
+        self.assert_events(TRACES / "faults/trace.dat",
+                           printed_events(TRACES / "faults/trace-cmd-report.txt"))
+        for name, listed in (("markers", "markers"), ("markers-v6", "markers"), ("date", "date"),
+                             ("sparse", "sparse"), ("sparse-plain", "sparse"), ("graph", "graph")):
+            with self.subTest(name):
+                self.assert_events(VARIANTS / f"{name}.dat", listed_events(f"{listed}.dat"))
+
+    def test_the_machine_is_described(self):
+        summary, warnings = self.summary_and_warnings(TRACES / "realtime/trace.dat")
+        self.assertEqual([summary[key] for key in ("format", "tracer", "host", "switches")],
+                         ["trace.dat", "trace-cmd 3.1.6", "demo", 4203])
+        self.assertEqual(warnings, "")
+
+    def test_losses(self):
+        # As trace-cmd report prints them.
+        gaps = self.report("gaps", TRACES / "lossy/trace.dat")
+        self.assertEqual({row["cpu"]: row["lost_events"] for row in gaps},
+                         {0: 147, 1: 278, 2: None, 3: 470})
+
+    def test_events_only_in_an_instance(self):
+        self.assertEqual(self.report("summary", TRACES / "defaults/instance.dat")["events"], 10508)
+
+    def test_a_switch_in_two_instances_happens_once(self):
+        softirqs = sum(event[2] == "softirq_entry" for event in listed_events("twice.dat"))
+        for name in ("twice.dat", "twice-v6.dat"):
+            summary, warnings = self.summary_and_warnings(VARIANTS / name)
+            self.assertEqual(summary["wrong_thread"], 0)
+            self.assertEqual(len(self.fields(VARIANTS / name, "softirq_entry")), softirqs)
+            self.assertIn("several instances", warnings)
+
+    def test_markers_and_functions_have_names(self):
+        marks = self.fields(VARIANTS / "markers.dat", "print")
+        self.assertEqual([text.split()[1] for text in marks], ["buf=B|1|outer", "buf=hello", "buf=E"])
+        self.assertTrue(any("function=hrtimer_wakeup" in text
+                            for text in self.fields(VARIANTS / "markers.dat", "hrtimer_expire_entry")))
+        self.assertEqual(
+            [text.split()[0] for text in self.fields(VARIANTS / "graph.dat", "funcgraph_entry")],
+            ["func=schedule", "func=hrtimer_nanosleep", "func=do_nanosleep", "func=schedule"])
+        self.assertIn("__schedule < schedule", self.fields(VARIANTS / "stacks.dat", "kernel_stack")[0])
+
+
+class MadeToOrder(DatCase):
+    def test_every_byte_order_and_word_size(self):
+        for machine in MACHINES:
+            with self.subTest(order=machine.order, word=machine.word):
+                self.assert_story(self.write(version_6(machine, [[page(machine, story(machine))]])))
+
+    def test_saved_names_serve_only_until_a_switch(self):
+        machine = self.machine
+        cpus = [[page(machine, story(machine))], [page(machine, [(8000, machine.odd(9))])]]
+        path = self.write(version_6(machine, cpus, names=b"7 later\n9 hog\n"))
+        self.assertEqual(self.threads(path)[9]["name"], "hog")
+        self.assertNotIn("later", self.run_program("--report", "events", path).stdout)
+
+    def test_an_overwritten_start_and_a_later_loss(self):
+        machine = self.machine
+        late = [page(machine, [(4000, machine.switch(20, 21))], missed=5),
+                page(machine, [(6000, machine.switch(22, 23))], missed=9)]
+        gaps = self.report("gaps", self.write(version_6(machine, [turns(machine, 7, 8), late])))
+        self.assertEqual([(row["start_ns"], row["duration_ns"], row["lost_events"]) for row in gaps],
+                         [(1000, 3000, 5), (4000, 2000, 9)])
+        self.assertIn("overwritten", gaps[0]["text"])
+
+    def test_a_clock_that_is_not_time(self):
+        data = version_6(self.machine, [turns(self.machine, 7, 2)], b"local [counter]")
+        self.assertIn("does not count nanoseconds", self.summary_and_warnings(self.write(data))[1])
+
+    def test_cycles_and_offsets_are_applied(self):
+        pack, block = self.machine.pack, self.machine.block
+        options = (pack("H", 14) + block("I", pack("IIQ", 3 << 29, 31, 0))
+                   + pack("H", 7) + block("I", b"-50\0"))
+        pages = [page(self.machine, [(1 << 40, self.machine.switch(7, 8))])]
+        path = self.write(version_6(self.machine, [pages], b"[x86-tsc]", options=options))
+        summary, warnings = self.summary_and_warnings(path)
+        self.assertEqual((summary["start_ns"], warnings), ((3 << 38) - 50, ""))
+
+
+class Damage(DatCase):
+    def test_a_cut_keeps_the_whole_pages(self):
+        data = version_6(self.machine, [turns(self.machine, 7, 5), turns(self.machine, 17, 3)])
+        path = self.write(data[:-100])
+        summary, warnings = self.summary_and_warnings(path)
+        self.assertEqual(summary["events"], 7)
+        self.assertIn("cut short", warnings)
+        self.assertEqual([(row["cpu"], row["start_ns"]) for row in self.report("gaps", path)],
+                         [(1, 2000)])
+
+    def test_a_cut_anywhere_keeps_what_came_before(self):
+        self.require_zstd()
+        for name in ("markers.dat", "markers-v6.dat", "twice.dat", "twice-v6.dat"):
+            data = (VARIANTS / name).read_bytes()
+            sizes = [11, *range(700, len(data), len(data) // 9), len(data) - 1]
+            counts = [self.outcome(data[:size]) or 0 for size in sizes]
+            self.assertEqual(counts[0], 0)
+            self.assertTrue(all(counts[-4:]), (name, counts))
+
+    def test_without_its_list_of_cpus_events_stay_on_their_own(self):
+        self.require_zstd()
+        data = (VARIANTS / "sparse.dat").read_bytes()
+        self.assert_events(self.write(data[:-200]), listed_events("sparse.dat"))
+        self.assertIn("cut short", self.refusal(self.write(
+            (VARIANTS / "sparse-plain.dat").read_bytes()[:-1000])))
+
+    def test_a_bad_page_costs_only_itself(self):
+        for index, gap in ((0, (1000, 1000)), (3, (3000, 2000))):
+            cpus = [turns(self.machine, 7, 9), turns(self.machine, 17, 9)]
+            cpus[0][index] = b"\x3f" * PAGE
+            path = self.write(version_6(self.machine, cpus))
+            summary, warnings = self.summary_and_warnings(path)
+            self.assertEqual(summary["events"], 17)
+            self.assertIn(f"CPU 0 is damaged after 0.00000{index} s", warnings)
+            self.assertEqual([(row["start_ns"], row["duration_ns"])
+                              for row in self.report("gaps", path)], [gap])
+
+    def test_a_record_longer_than_its_page(self):
+        for length in (5000, 0xfffffff8):
+            pages = turns(self.machine, 7, 3)
+            pages[1] = pages[1][:16] + self.machine.pack("II", 0, length) + pages[1][24:]
+            self.assertEqual(self.outcome(version_6(self.machine, [pages])), 2)
+
+    def test_a_bad_chunk_costs_only_itself(self):
+        self.require_zstd()
+        data = bytearray((VARIANTS / "sparse.dat").read_bytes())
+        data[2 * PAGE + 12:2 * PAGE + 20] = bytes(8)  # CPU 1's only chunk
+        self.assert_events(self.write(data),
+                           [event for event in listed_events("sparse.dat") if event[1] == 3])
+
+    def test_refusals(self):
+        data = version_6(self.machine, [turns(self.machine, 7, 1)])
+        for changed, cause in ((data.replace(b"tracing6", b"tracing8"), "versions 6 and 7"),
+                               (data.replace(b"flyrecord", b"latency  "), "trace-cmd report"),
+                               (version_6(self.machine, [[]]), "no events"),
+                               (version_6(self.machine, [[]] * 8192 + [[bytes(PAGE)]]), "8192")):
+            self.assertIn(cause, self.refusal(self.write(changed)))
+
+
+if __name__ == "__main__":
+    unittest.main()
