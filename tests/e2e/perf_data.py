@@ -96,17 +96,17 @@ class Recordings(PerfCase):
     def test_the_trace_starts_at_the_first_sample_and_contradicts_nothing(self):
         summary, warnings = self.summary_and_warnings(TRACES / "faults/perf.data")
         first = min(printed_events(TRACES / "faults/perf-script.txt"))[0]
-        self.assertEqual([summary[key] for key in ("start_ns", "inconsistencies", "host", "kernel")],
-                         [first, 0, "demo", "6.1.0-59-amd64"])
+        keys = ("start_ns", "inconsistencies", "host", "kernel")
+        self.assertEqual([summary[key] for key in keys], [first, 0, "demo", "6.1.0-59-amd64"])
         self.assertEqual(warnings, "")
 
     def test_switches_of_each_way_to_record(self):
         # Counted with perf script.
-        for path, count in ((DEFAULTS / "perf-sched.data", 3219), (DEFAULTS / "perf-pipe.data", 2322)):
-            self.assertEqual(len(self.fields(path, "sched_switch")), count)
+        for name, count in (("perf-sched.data", 3219), ("perf-pipe.data", 2322)):
+            self.assertEqual(len(self.fields(DEFAULTS / name, "sched_switch")), count)
         for path, count in ((DEFAULTS / "perf-switch-events.data", 1991),
                             (VARIANTS / "switches-task.data", 12)):
-            self.assertEqual(sum("out=1" in text for text in self.fields(path, "perf_switch")), count)
+            self.assertEqual(" ".join(self.fields(path, "perf_switch")).count("out=1"), count)
             self.assertTrue(all(row["name"] for row in self.threads(path).values()))
 
     def test_compressed_with_call_chains(self):
@@ -119,8 +119,10 @@ class Recordings(PerfCase):
         self.assertEqual(self.report("summary", TRACES / "lossy/perf.data")["lost_events"], 12906)
 
     def test_tids_of_a_namespace_are_not_mixed_in(self):
-        self.assertFalse([row for row in self.report("threads", VARIANTS / "namespace.data")
-                          if row["name"] == "hackbench" and min(row["tid"], row["pid"] or 999) < 300])
+        # Inside it hackbench's are below 10, and outside above 300.
+        rows = self.report("threads", VARIANTS / "namespace.data")
+        self.assertGreater(min(min(row["tid"], row["pid"] or row["tid"])
+                               for row in rows if row["name"] == "hackbench"), 300)
 
     def test_threads_forked_before_recording_began_do_not_wait(self):
         rows = self.report("threads", VARIANTS / "threads.data/data")
@@ -152,7 +154,8 @@ class Recordings(PerfCase):
         self.assertEqual(len(rows), len(threads))
         for name, tid, count, milliseconds in rows:
             ours = threads[int(tid)]
-            self.assertEqual(ours["voluntary"] + ours["involuntary"], int(count) + orphaned[int(tid)])
+            self.assertEqual(ours["voluntary"] + ours["involuntary"],
+                             int(count) + orphaned[int(tid)])
             # It also leaves out each CPU's first slice and the last, which are perf's own.
             if name != "perf" and not orphaned[int(tid)]:
                 self.assertAlmostEqual(ours["running_ns"] / 1e6, float(milliseconds), delta=0.001)
@@ -256,7 +259,7 @@ class Damage(PerfCase):
 
     def test_a_print_format_that_crashes_the_library_is_done_without(self):
         formats = self.perf.machine.formats()
-        formats[1] = formats[1].replace(b"{ 0x7,", b"{ 7 / 0,")
+        formats[1] = formats[1].replace(b"REC->mask", b"sizeof(\x01")
         path = self.write(self.perf.piped(self.perf.story(), formats))
         self.assertEqual(self.report("summary", path)["events"], 5)
 

@@ -14,8 +14,8 @@ def page(machine, events, missed=0):
     data, last = b"", events[0][0]
     for time, raw in events:
         words, delta, last = len(raw) // 4, time - last, time
-        data += machine.pack("I", delta << 5 | words if machine.order == "<" else words << 27 | delta)
-        data += raw
+        header = delta << 5 | words if machine.order == "<" else words << 27 | delta
+        data += machine.pack("I", header) + raw
     flags = 3 << 30 if missed else 0
     word = machine.long.upper()
     return (machine.pack("Q" + word, events[0][0], len(data) | flags) + data
@@ -89,13 +89,15 @@ class Recordings(DatCase):
 
     def test_markers_and_functions_have_names(self):
         marks = self.fields(VARIANTS / "markers.dat", "print")
-        self.assertEqual([text.split()[1] for text in marks], ["buf=B|1|outer", "buf=hello", "buf=E"])
-        self.assertTrue(any("function=hrtimer_wakeup" in text
-                            for text in self.fields(VARIANTS / "markers.dat", "hrtimer_expire_entry")))
+        self.assertEqual([text.split()[1] for text in marks],
+                         ["buf=B|1|outer", "buf=hello", "buf=E"])
+        self.assertIn("function=hrtimer_wakeup",
+                      " ".join(self.fields(VARIANTS / "markers.dat", "hrtimer_expire_entry")))
         self.assertEqual(
             [text.split()[0] for text in self.fields(VARIANTS / "graph.dat", "funcgraph_entry")],
             ["func=schedule", "func=hrtimer_nanosleep", "func=do_nanosleep", "func=schedule"])
-        self.assertIn("__schedule < schedule", self.fields(VARIANTS / "stacks.dat", "kernel_stack")[0])
+        self.assertIn("__schedule < schedule",
+                      self.fields(VARIANTS / "stacks.dat", "kernel_stack")[0])
 
 
 class MadeToOrder(DatCase):
@@ -116,8 +118,8 @@ class MadeToOrder(DatCase):
         late = [page(machine, [(4000, machine.switch(20, 21))], missed=5),
                 page(machine, [(6000, machine.switch(22, 23))], missed=9)]
         gaps = self.report("gaps", self.write(version_6(machine, [turns(machine, 7, 8), late])))
-        self.assertEqual([(row["start_ns"], row["duration_ns"], row["lost_events"]) for row in gaps],
-                         [(1000, 3000, 5), (4000, 2000, 9)])
+        self.assertEqual([(gap["start_ns"], gap["duration_ns"], gap["lost_events"])
+                          for gap in gaps], [(1000, 3000, 5), (4000, 2000, 9)])
         self.assertIn("overwritten", gaps[0]["text"])
 
     def test_a_clock_that_is_not_time(self):

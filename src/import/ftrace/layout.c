@@ -16,17 +16,21 @@ enum {
     OPTION_OFFSET = 7,
     OPTION_VERSION = 9,
     OPTION_CYCLES = 14,
+    OPTION_FIRST_SECTION = 16,
+    OPTION_SYMBOLS = 19,
+    OPTION_LAST_SECTION = 21,
     OPTION_TEXT_BUFFER = 22,
 };
 
-enum { SECTION_OPTIONS = 0, SECTION_BUFFER = 3, SECTION_HEADER_SIZE = 16 };
+enum { SECTION_OPTIONS = 0, SECTION_BUFFER = 3, SECTION_HEADER_SIZE = 16, OPTION_HEADER_SIZE = 6 };
 enum { MIN_PAGE_SIZE = 256, MAX_PAGE_SIZE = 1 << 20, MAX_CHUNK_PAGES = 64, MAX_BUFFERS = 256 };
 
 typedef struct {
     Layout *layout;
     Buffer *described; /* the one that statistics are about */
     uint32_t cpu_count;
-    uint64_t claimed; /* by all extents */
+    bool about_header; /* an option since the last link leads to a section of the header */
+    uint64_t claimed;  /* by all extents */
     const char *problem;
 } Parse;
 
@@ -193,7 +197,12 @@ static void read_option(Parse *parse, uint64_t id, Bytes bytes)
 {
     Layout *layout = parse->layout;
     g_autofree char *text = bytes_to_text(bytes);
+    parse->about_header |= id >= OPTION_FIRST_SECTION && id <= OPTION_LAST_SECTION;
     switch (id) {
+    case OPTION_SYMBOLS:
+        layout->symbols_option = offset_in(layout, bytes) - OPTION_HEADER_SIZE;
+        layout->symbols = bytes_from(layout->file, bytes_number(&bytes, 8));
+        break;
     case OPTION_BUFFER:
         read_buffer_option(parse, bytes);
         break;
@@ -286,7 +295,6 @@ static bool read_version_7(Parse *parse, Bytes bytes)
         parse->problem = _("it is compressed, and this schedview was built without libzstd");
     bytes_string(&bytes); /* the compressor's version */
     uint64_t end = 0;
-    uint64_t last_link = 0;
     uint64_t next = bytes_number(&bytes, 8);
     while (next > 0 && next >= end && !parse->problem) {
         Bytes section = bytes_from(layout->file, next);
@@ -300,16 +308,17 @@ static bool read_version_7(Parse *parse, Bytes bytes)
         if (link.size < 8)
             return false;
         end = offset_in(layout, section);
-        last_link = offset_in(layout, link);
+        if (parse->about_header)
+            layout->header_link = offset_in(layout, link);
+        parse->about_header = false;
         next = bytes_number(&link, 8);
     }
     /* A trace-cmd that was killed has not yet linked to the options that follow the pages. */
     if (end > 0 && (next > 0 || bytes_number_at(layout->file, end, 2) == SECTION_BUFFER)) {
         layout->cut = true;
-        layout->broken_link = last_link;
         find_unlisted(parse, end);
     }
-    return end > 0;
+    return layout->header_link > 0;
 }
 
 static bool has_pages(const Layout *layout)

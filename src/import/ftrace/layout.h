@@ -39,8 +39,10 @@ typedef struct {
     uint64_t time_offset;
     bool has_wall_times;
 
-    /* In version 7, if the last whole options lead to more that are lost: where they say so. */
-    uint64_t broken_link;
+    /* Offsets in version 7; otherwise 0. */
+    uint64_t header_link;    /* of the link onwards from the last options about the header */
+    uint64_t symbols_option; /* of the option that leads to `symbols` */
+    Bytes symbols;           /* from the start of their section */
 } Layout;
 
 Layout *layout_read(Bytes file, const char *name, GError **error);

@@ -51,25 +51,26 @@ uint64_t pages_bytes_left(const Pages *pages)
     return pages->layout->compressed ? pages->stored.size : pages->waiting.size;
 }
 
-/* The layout has checked the sizes, and refuses a compressed file in a build without libzstd. */
-static bool unpack_chunk(Pages *pages)
+/* The layout refuses a compressed file in a build without libzstd. */
+Bytes pages_unpack(Bytes *stored, uint8_t **buffer)
 {
-    const uint64_t packed_size = bytes_number(&pages->stored, 4);
-    const size_t size = bytes_number(&pages->stored, 4);
-    const Bytes packed = bytes_take(&pages->stored, packed_size);
-    pages->chunk = g_realloc(pages->chunk, size + 1);
-    bool whole = !packed.failed;
+    const uint64_t packed_size = bytes_number(stored, 4);
+    const size_t size = bytes_number(stored, 4);
+    const Bytes packed = bytes_take(stored, packed_size);
+    *buffer = g_realloc(*buffer, size + 1);
+    bool whole = HAVE_ZSTD && !packed.failed;
 #if HAVE_ZSTD
-    whole = whole && ZSTD_decompress(pages->chunk, size, packed.data, packed.size) == size;
+    whole = whole && ZSTD_decompress(*buffer, size, packed.data, packed.size) == size;
 #endif
-    pages->waiting = (Bytes){pages->chunk, whole ? size : 0};
-    return whole;
+    return (Bytes){*buffer, whole ? size : 0, stored->swap, !whole};
 }
 
 static bool load_page(Pages *pages, PageRecord *record)
 {
-    while (pages->waiting.size == 0 && pages->stored.size > 0)
-        record->after_damage |= !unpack_chunk(pages);
+    while (pages->waiting.size == 0 && pages->stored.size > 0) {
+        pages->waiting = pages_unpack(&pages->stored, &pages->chunk);
+        record->after_damage |= pages->waiting.failed;
+    }
     const Bytes page = bytes_take(&pages->waiting, MIN(pages->page_size, pages->waiting.size));
     if (page.size == 0)
         return false;

@@ -20,5 +20,8 @@ void pages_free(Pages *pages);
 
 /* The record lasts until the next call. At the end it returns false, but sets `after_damage`. */
 bool pages_next(Pages *pages, PageRecord *record);
+/* Takes a packed size, an unpacked size that the caller has checked, and the data. The result is
+ * in `*buffer`, which is reallocated. */
+Bytes pages_unpack(Bytes *stored, uint8_t **buffer);
 /* Of the extent's size. */
 uint64_t pages_bytes_left(const Pages *pages);

@@ -1,15 +1,12 @@
 /* Merges the CPUs of every buffer in a trace.dat by time. */
 #include "import/ftrace/ftrace.h"
+#include "import/ftrace/header.h"
 #include "import/ftrace/pages.h"
 #include "import/tracepoints/tracepoints.h"
-#include "model/error.h"
 #include "model/heap.h"
 
+#include <event-parse.h>
 #include <glib/gi18n.h>
-#include <trace-cmd.h>
-
-typedef struct tracecmd_input Handle;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Handle, tracecmd_close)
 
 typedef struct {
     const Buffer *buffer;
@@ -167,42 +164,22 @@ static GArray *open_cursors(const Layout *layout, struct tep_handle *tep)
     return cursors;
 }
 
-/* libtracecmd refuses options that lead nowhere, so it is given a copy that ends with them. */
-static Handle *open_header(const Job *job, const Layout *layout, GError **error)
-{
-    g_autoptr(FILE) copy = NULL;
-    g_autofree char *path = NULL;
-    if (layout->broken_link) {
-        if (!(copy = bytes_spool_new(job->name, error)))
-            return NULL;
-        (void)fwrite(layout->file.data, 1, layout->broken_link, copy);
-        (void)fwrite(&(uint64_t){0}, sizeof(uint64_t), 1, copy);
-        if (!bytes_spool_flush(copy, job->name, error))
-            return NULL;
-        path = g_strdup_printf("/proc/self/fd/%d", fileno(copy));
-    }
-    tep_set_loglevel(TEP_LOG_NONE);
-    tracecmd_set_loglevel(TEP_LOG_NONE);
-    Handle *handle = tracecmd_open_head(path ? path : job_path(job), TRACECMD_FL_LOAD_NO_PLUGINS);
-    if (!handle)
-        error_fail(error, _("%s: its header is damaged"), job->name);
-    return handle;
-}
-
 bool ftrace_read(const Job *job, Writer *writer, GError **error)
 {
     g_autoptr(GMappedFile) file = bytes_map(job_path(job), error);
     g_autoptr(Layout) layout = file ? layout_read(bytes_of_mapping(file), job->name, error) : NULL;
-    g_autoptr(Handle) header = layout ? open_header(job, layout, error) : NULL;
+    g_autoptr(DatHeader) header =
+        layout ? dat_header_open(layout, job_path(job), job->name, error) : NULL;
     if (!header)
         return false;
 
-    struct tep_handle *tep = tracecmd_get_tep(header);
+    struct tep_handle *tep = dat_header_formats(header);
     g_autoptr(GArray) cursors = open_cursors(layout, tep);
     g_autofree const Buffer **owners = g_new0(const Buffer *, UINT16_MAX + 1);
     Reading reading = {job, writer, layout, tep, NULL, cursors, owners};
-    reading.tracepoints =
-        tracepoints_new(tep, writer, (TracepointOptions){.kernel_version = describe(&reading)});
+    reading.tracepoints = tracepoints_new(
+        tep, writer,
+        (TracepointOptions){describe(&reading), false, dat_header_load_symbols, header});
     merge(&reading);
     tracepoints_free(reading.tracepoints);
     if (reading.undecoded > 0)

@@ -139,6 +139,12 @@ static void add_field(Fields *fields, const Format *field)
     }
 }
 
+bool fields_name_functions(const struct tep_event *event)
+{
+    const char *format = event->print_fmt.format;
+    return format && g_regex_match_simple("%p[sSfF]", format, G_REGEX_RAW, 0);
+}
+
 Fields fields_of(const struct tep_event *event, uint32_t limit)
 {
     Fields fields = {g_array_new(FALSE, FALSE, sizeof(FieldSpec)),

@@ -37,6 +37,8 @@ typedef struct {
     GStringChunk *texts;
 } Fields;
 
+/* Whether the kernel's symbols would change how the event is shown. */
+bool fields_name_functions(const struct tep_event *event);
 /* Without the common fields, and no more than `limit`. */
 Fields fields_of(const struct tep_event *event, uint32_t limit);
 void fields_clear(Fields *fields);

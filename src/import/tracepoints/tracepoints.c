@@ -78,6 +78,8 @@ static Plan *make_plan(Tracepoints *tracepoints, uint16_t type, bool named)
     if (!event || !event->name)
         return g_memdup2(&(Plan){.least_size = UINT64_MAX}, sizeof(Plan));
 
+    if (tracepoints->options.load_symbols && fields_name_functions(event))
+        tracepoints->options.load_symbols(tracepoints->options.data);
     g_auto(Fields) fields = fields_of(event, MAX_FIELDS - 2);
     Plan *plan = g_malloc(sizeof *plan + fields.layouts->len * sizeof(FieldLayout));
     plan->count = fields.layouts->len;

@@ -11,7 +11,9 @@ typedef struct Tracepoints Tracepoints;
 
 typedef struct {
     uint32_t kernel_version;
-    bool has_call_chains; /* every event gets a `callchain` field */
+    bool has_call_chains;             /* every event gets a `callchain` field */
+    void (*load_symbols)(void *data); /* called when they are about to be needed; may be NULL */
+    void *data;
 } TracepointOptions;
 
 /* `tep` is borrowed. */
