@@ -255,6 +255,13 @@ static void function_graphs(void)
          "1000000000 cpu0 -1/5 funcgraph_entry func=leaf\n"
          "1000001000 cpu0 -1/5 funcgraph_exit \n"
          "1000001000 cpu0 -1/5 funcgraph_exit \n"},
+        {"   <...>-5  [000]  1.000000: funcgraph_entry:   1.400 us |  leaf();\n"
+         "   <...>-6  [001]  1.000009: funcgraph_entry:            |  later() {\n"
+         "   <...>-5  [000]  1.000001: funcgraph_entry:            |  sooner() {\n",
+         "1000000000 cpu0 -1/5 funcgraph_entry func=leaf\n"
+         "1000001400 cpu0 -1/5 funcgraph_exit \n"
+         "1000001400 cpu0 -1/5 funcgraph_entry func=sooner\n"
+         "1000009000 cpu1 -1/6 funcgraph_entry func=later\n"},
         {"# tracer: function_graph\n 0)   1.0 us |  f();\n",
          "T: this function graph has no times: write funcgraph-abstime and funcgraph-proc to "
          "trace_options, and save the trace again"},
@@ -325,6 +332,8 @@ static void damage_is_reported(void)
         {IDLE "1.000000: softirq_exit: vec=9 [action=RCU]", "softirq_exit vec=9 action=RCU\n"},
         {IDLE "123456789: tick: n=1\n", "T: its times are ticks of a counter, not seconds: record "
                                         "with trace_clock set to mono, local or global"},
+        {IDLE "1.000000: tick: n=1\r" IDLE "2.000000: tick: n=2\r",
+         "T: not a trace in any format that schedview knows"},
         {"# tracer: nop\n#\n", "T: the trace has no events"},
         {0},
     };

@@ -12,5 +12,7 @@ libschedview_a_SOURCES += \
 	src/import/text/lines.c \
 	src/import/text/lines.h \
 	src/import/text/scan.h \
+	src/import/text/sorter.c \
+	src/import/text/sorter.h \
 	src/import/text/text.c \
 	src/import/text/text.h

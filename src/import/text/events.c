@@ -1,6 +1,7 @@
 #include "import/text/events.h"
 
 #include "import/text/fields.h"
+#include "import/text/sorter.h"
 
 enum { MAX_SHAPES = 64, MAX_NAME = 128, PID_LIMIT = 1 << 22 };
 
@@ -37,6 +38,7 @@ struct Events {
     uint8_t *named;    /* a bit for each tid whose name has been written */
     Letters letters;
     bool has_switches;
+    Sorter sorter; /* in use once it has a writer */
 
     Shape *shape; /* of the event held back, or NULL */
     EventHead head;
@@ -197,7 +199,7 @@ static uint32_t declare(Writer *writer, const Shape *shape, unsigned variant)
     return writer_class(writer, &(ClassSpec){shape->event, DIALECT_KERNEL, 0, 0, count, fields});
 }
 
-void events_release(Events *events)
+static void write_held(Events *events)
 {
     Shape *shape = g_steal_pointer(&events->shape);
     if (!shape)
@@ -208,13 +210,27 @@ void events_release(Events *events)
     if (events->task)
         events->numbers[count++] = events->task;
     if (chain->len) {
-        events->numbers[count] = writer_string(events->writer, chain->str, chain->len);
+        events->numbers[count++] = writer_string(events->writer, chain->str, chain->len);
         g_string_truncate(chain, 0);
     }
     if (!shape->classes[variant])
         shape->classes[variant] = declare(events->writer, shape, variant) + 1;
     events->head.class_id = shape->classes[variant] - 1;
-    writer_event(events->writer, &events->head, events->numbers);
+    if (events->sorter.writer)
+        sorter_add(&events->sorter, &events->head, events->numbers, count);
+    else
+        writer_event(events->writer, &events->head, events->numbers);
+}
+
+void events_expect_disorder(Events *events)
+{
+    events->sorter.writer = events->writer;
+}
+
+void events_release(Events *events)
+{
+    write_held(events);
+    sorter_drain(&events->sorter);
 }
 
 /* The task column is for threads that no event's fields name, so once for each is enough. */
@@ -229,7 +245,7 @@ static uint64_t first_naming(Events *events, const Columns *columns)
 
 static void hold(Events *events, const Columns *columns, Shape *shape, const Values *values)
 {
-    events_release(events);
+    write_held(events);
     events->shape = shape;
     events->head = columns->head;
     events->task = first_naming(events, columns);

@@ -19,5 +19,7 @@ bool events_add(Events *events, const Columns *columns, bool may_be_cut);
 bool events_add_named(Events *events, const char *name, const Columns *columns);
 /* False if the line is not a frame of a call chain. */
 bool events_add_frame(Events *events, Scan line);
-/* Writes the event that is held back. */
+/* From here on, events may come a little out of time order. */
+void events_expect_disorder(Events *events);
+/* Writes whatever is held back. */
 void events_release(Events *events);

@@ -71,6 +71,8 @@ static bool add_comment(Graph *graph, Columns *call)
 
 bool graph_add(Graph *graph, const Columns *columns)
 {
+    /* trace-cmd looks ahead for a call's exit, and then prints that CPU's next event too late. */
+    events_expect_disorder(graph->events);
     Columns call = *columns;
     void *tid;
     if (call.head.tid == TID_NONE &&

@@ -50,7 +50,7 @@ static bool recognise(const uint8_t *head, size_t size)
         if (scan_starts_with(line, "# tracer: ") || scan_starts_with(line, "# perf version : ") ||
             columns_parse(line, &columns) || columns_count_ticks(line))
             return true;
-    return columns_parse(text, &columns);
+    return !scan_find(text, "\r") && columns_parse(text, &columns);
 }
 
 /* A trace whose start was overwritten is read twice, and a page may have its data anywhere. */
