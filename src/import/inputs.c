@@ -162,7 +162,7 @@ static bool add_packed(Inputs *inputs, Place place, GError **error)
         return true;
     /* What was left out may be why there is no trace. */
     if (inputs->warnings->len > first_warning)
-        g_prefix_error(error, "%s\n", (char *)inputs->warnings->pdata[first_warning]);
+        g_prefix_error(error, "%s; ", (char *)inputs->warnings->pdata[first_warning]);
     return false;
 }
 

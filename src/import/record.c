@@ -99,13 +99,13 @@ static bool start_recorder(Session *session, GError **error)
         session->recorder = recorder_start(tool, session->draft, &failure);
         if (session->recorder)
             return true;
-        g_string_append_printf(failures, "%s%s", failures->len ? "\n" : "", failure->message);
+        g_string_append_printf(failures, "%s%s", failures->len ? "; " : "", failure->message);
         session_clear(session);
     }
     if (stop_signal)
         return error_fail(error, _("recording was cancelled"));
     if (failures->len && geteuid() != 0)
-        return error_fail(error, _("tracing the kernel needs root: run this with sudo\n%s"),
+        return error_fail(error, _("tracing the kernel needs root: run this with sudo (%s)"),
                           failures->str);
     if (failures->len)
         return error_fail(error, "%s", failures->str);

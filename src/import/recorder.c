@@ -104,6 +104,26 @@ bool recorder_listen(Recorder *recorder)
     return count > 0 || (count < 0 && errno == EINTR);
 }
 
+/* Without the usage text that perf adds. */
+static char *as_one_line(const char *text)
+{
+    const char *usage = strstr(text, "\n Usage: ");
+    g_autoptr(GRegex) spaces = g_regex_new("\\s+", G_REGEX_RAW, 0, NULL);
+    return g_strstrip(
+        g_regex_replace_literal(spaces, text, usage ? usage - text : -1, 0, " ", 0, NULL));
+}
+
+/* A trace-cmd that fails leaves its instance behind, with its buffers. */
+static void remove_instance(void)
+{
+    static const char *const mounts[] = {"/sys/kernel/tracing", "/sys/kernel/debug/tracing"};
+    for (size_t i = 0; i < G_N_ELEMENTS(mounts); i++) {
+        g_autofree char *path = g_strdup_printf("%s/instances/schedview-%d", mounts[i], getpid());
+        if (rmdir(path) == 0 || errno != ENOENT)
+            return;
+    }
+}
+
 static bool finish(Recorder *recorder, bool started, GError **error)
 {
     shutdown(recorder->fd, SHUT_WR);
@@ -114,14 +134,13 @@ static bool finish(Recorder *recorder, bool started, GError **error)
     while (waitpid(recorder->pid, &status, 0) < 0 && errno == EINTR)
         ;
     const char *program = recorder->tool->program;
-    const char *usage = strstr(recorder->said->str, "\n Usage: ");
-    if (usage)
-        g_string_truncate(recorder->said, (gsize)(usage - recorder->said->str));
-    g_autofree char *said = g_strstrip(g_string_free(recorder->said, FALSE));
+    g_autofree char *said = as_one_line(recorder->said->str);
+    g_string_free(recorder->said, TRUE);
     g_free(recorder);
     g_autoptr(GError) ending = NULL;
     if (g_spawn_check_wait_status(status, &ending) && started)
         return true;
+    remove_instance();
     return error_fail(error, started ? _("%s failed: %s") : _("%s could not start recording: %s"),
                       program, *said || !ending ? said : ending->message);
 }
@@ -133,7 +152,10 @@ bool recorder_stop(Recorder *recorder, GError **error)
 
 Recorder *recorder_start(const Tool *tool, const char *path, GError **error)
 {
-    g_auto(GStrv) arguments = record_arguments(tool, path);
+    /* trace-cmd puts some of its temporary files in the current folder. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_auto(GStrv) arguments = record_arguments(tool, name);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         error_fail(error, "%s: %s", tool->program, g_strerror(errno));
@@ -142,8 +164,8 @@ Recorder *recorder_start(const Tool *tool, const char *path, GError **error)
     GPid pid;
     g_autoptr(GError) cause = NULL;
     const bool spawned = g_spawn_async_with_fds(
-        NULL, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, shelter, NULL, &pid,
-        ends[1], ends[1], ends[1], &cause);
+        folder, arguments, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, shelter, NULL,
+        &pid, ends[1], ends[1], ends[1], &cause);
     close(ends[1]);
     if (!spawned) {
         close(ends[0]);

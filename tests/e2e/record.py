@@ -24,6 +24,7 @@ if {failure!r}:
     sys.exit({failure!r})
 output = arguments.index("-o") + 1
 open(arguments[output] + ".cpu0", "w").close()
+open("(null).cpu0", "w").close()
 subprocess.run(arguments[output + 1:], check=True)
 shutil.copy({trace!r}, arguments[output])
 with open(sys.argv[0] + ".log", "w") as log:
@@ -118,10 +119,11 @@ class Record(Case):
 
     def test_what_is_missing_is_named(self):
         self.assertIn("needs trace-cmd or perf", self.record(status=1).stderr)
-        self.install("trace-cmd", "Permission denied")
+        self.install("trace-cmd", "Permission\n  denied\n\n Usage: trace-cmd")
         (self.work / "out").write_text("earlier")
         message = self.record("-o", "out", status=1).stderr
         self.assertIn("trace-cmd could not start recording: Permission denied", message)
+        self.assertNotIn("Usage", message)
         self.assertEqual("needs root" in message, os.geteuid() != 0)
         self.assertIn("absent: no such command", self.record("--", "absent", status=1).stderr)
         self.assertIn("no/out: No such file", self.record("-o", "no/out", status=1).stderr)
