@@ -13,6 +13,8 @@ enum {
 
 struct EventStore {
     Model *model;
+    Time *last_time;
+    uint32_t *last_record;
     uint32_t used_units; /* of the last block */
     /* Records by hash. A newer one evicts an older, which bounds the cost of sharing. */
     struct {
@@ -179,7 +181,11 @@ void event_store_add(EventStore *store, const EventHead *head, ThreadId thread,
         store->recent[slot].check = check;
         store->recent[slot].id = add_record(store, record, size);
     }
-    *VEC_ADD(model->arena, &model->event_times, Time) = head->time;
-    *VEC_ADD(model->arena, &model->event_records, uint32_t) = store->recent[slot].id;
+    store->last_time =
+        vec_add_after(model->arena, &model->event_times, sizeof(Time), store->last_time);
+    store->last_record =
+        vec_add_after(model->arena, &model->event_records, sizeof(uint32_t), store->last_record);
+    *store->last_time = head->time;
+    *store->last_record = store->recent[slot].id;
     class->event_count++;
 }

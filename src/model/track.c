@@ -28,6 +28,11 @@ static inline Packed *packed_at(const Track *track, uint32_t index)
     return VEC_AT(&track->slices, Packed, index);
 }
 
+static inline Packed *last_of(const Track *track)
+{
+    return link_follow(track, track->last);
+}
+
 static inline Index *index_of(const Track *track)
 {
     return link_follow(track, track->index);
@@ -76,15 +81,17 @@ void track_append(Arena *arena, Track *track, Time time, uint32_t state, uint32_
 {
     const uint32_t count = track_count(track);
     if (count > 0)
-        time = MAX(time, packed_at(track, count - 1)->start);
-    *VEC_ADD(arena, &track->slices, Packed) = (Packed){time, state | detail << STATE_BITS};
+        time = MAX(time, last_of(track)->start);
+    Packed *slice = vec_add_after(arena, &track->slices, sizeof *slice, last_of(track));
+    *slice = (Packed){time, state | detail << STATE_BITS};
+    track->last = link_make(track, slice);
     if (count > 0 && count % BLOCK == 0)
         close_block(arena, track);
 }
 
 void track_revise(Track *track, uint32_t state, uint32_t detail)
 {
-    packed_at(track, track_count(track) - 1)->value = state | detail << STATE_BITS;
+    last_of(track)->value = state | detail << STATE_BITS;
 }
 
 void track_restart(Track *track, Time time)
@@ -117,7 +124,11 @@ Slice track_slice(const Track *track, uint32_t index)
 
 Slice track_last(const Track *track)
 {
-    return track_count(track) ? track_slice(track, track_count(track) - 1) : (Slice){0};
+    if (track_count(track) == 0)
+        return (Slice){0};
+    const Packed *last = last_of(track);
+    return (Slice){last->start, track->ended ? track->end : TIME_MAX, last->value % TRACK_STATES,
+                   last->value >> STATE_BITS, track_count(track) - 1};
 }
 
 /* The last block that starts at or before `time`, not counting back past `known`. */

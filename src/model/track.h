@@ -15,6 +15,7 @@ enum {
 
 typedef struct {
     Vec slices;
+    Link last;  /* to the last slice, which the handlers use all the time */
     Link index; /* totals and the pyramid of longest slices; 0 while the track is short */
     Time end;
     bool ended;

@@ -42,6 +42,15 @@ static inline void *vec_add(Arena *arena, Vec *vec, size_t item_size)
     return vec_item(vec, vec->count++, item_size);
 }
 
+/* The same, but quicker, for a caller that knows where the last item is. */
+static inline void *vec_add_after(Arena *arena, Vec *vec, size_t item_size, void *last)
+{
+    if (vec_place(vec->count).offset == 0)
+        return vec_add(arena, vec, item_size);
+    vec->count++;
+    return (uint8_t *)last + item_size;
+}
+
 /* For items that begin with a Time and are sorted by it: how many are at or before `time`.
  * The first `known` are taken to be. */
 uint32_t vec_count_until(const Vec *vec, size_t item_size, uint32_t known, int64_t time);
