@@ -10,11 +10,12 @@ typedef struct {
     uint32_t members;
 } Step;
 
-enum { SCOPES = 3 };
+enum { SCOPES = 3, RECENT_BITS = 9 };
 enum { HEAD_TID, HEAD_PID, HEAD_CPU, HEAD_FLAGS, HEAD_FIELDS };
 
 /* How to read the events of one class, worked out from its first. */
 typedef struct {
+    const bt_event_class *class;
     uint32_t class_id;
     GArray *steps;
     bool has_scope[SCOPES];
@@ -24,6 +25,7 @@ typedef struct {
 struct CtfEvents {
     Writer *writer;
     GHashTable *plans; /* by bt_event_class */
+    const Plan *recent[1 << RECENT_BITS];
     GString *text;
     const Step *step;
     uint32_t count;
@@ -274,6 +276,7 @@ static const Plan *plan_new(CtfEvents *events, const bt_event *event)
     const char *name = bt_event_class_get_name(class);
     g_autoptr(GArray) specs = g_array_new(FALSE, FALSE, sizeof(FieldSpec));
     Plan *plan = g_new0(Plan, 1);
+    plan->class = class;
     plan->steps = g_array_new(FALSE, FALSE, sizeof(Step));
     for (int scope = 0; scope < SCOPES; scope++) {
         plan->has_scope[scope] = scope_of(event, scope) != NULL;
@@ -291,6 +294,16 @@ static const Plan *plan_new(CtfEvents *events, const bt_event *event)
                      tracer_version, specs->len, (FieldSpec *)(void *)specs->data});
     g_hash_table_insert(events->plans, (void *)class, plan);
     return plan;
+}
+
+static inline const Plan *plan_for(CtfEvents *events, const bt_event *event)
+{
+    const bt_event_class *class = bt_event_borrow_class_const(event);
+    const Plan **recent =
+        &events->recent[(uint64_t)(uintptr_t) class * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS)];
+    if (!*recent || (*recent)->class != class)
+        *recent = g_hash_table_lookup(events->plans, class);
+    return *recent ? *recent : plan_new(events, event);
 }
 
 static void read_structure(CtfEvents *events, const bt_field *structure, uint32_t members)
@@ -320,9 +333,7 @@ static void read_structure(CtfEvents *events, const bt_field *structure, uint32_
 
 void ctf_events_write(CtfEvents *events, const bt_event *event, Time time, uint16_t cpu)
 {
-    const Plan *plan = g_hash_table_lookup(events->plans, bt_event_borrow_class_const(event));
-    if (!plan)
-        plan = plan_new(events, event);
+    const Plan *plan = plan_for(events, event);
     events->step = (const Step *)(void *)plan->steps->data;
     events->count = 0;
     for (int scope = 0; scope < SCOPES; scope++)

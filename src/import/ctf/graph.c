@@ -13,6 +13,9 @@ struct CtfGraph {
     const Job *job;
     Writer *writer;
     const bt_component_class_source *source_class;
+    /* Examining a folder parses its metadata once more, which can take longer than the first screen
+     * may. A job's only folder is not examined unless it fails to open. */
+    char *only_folder;
     GHashTable *folders;    /* real folder to its folder of links; to NULL if it is unreadable */
     GHashTable *real_paths; /* link to real file */
     GHashTable *cut;        /* real files */
@@ -74,8 +77,9 @@ static const bt_value *entry(const bt_value *map, const char *key)
     return map && bt_value_is_map(map) ? bt_value_map_borrow_entry_value_const(map, key) : NULL;
 }
 
-/* Asks the library whether a folder is a trace, and which other folders continue it. */
-static bool join_group(CtfGraph *graph, const char *folder, const char *links)
+/* Asks the library whether a folder is a trace, and which other folders continue it. NULL, with a
+ * warning, if it is none. */
+static const bt_value *examine(const CtfGraph *graph, const char *folder, const char *links)
 {
     bt_value *parameters = bt_value_map_create();
     bt_value_map_insert_string_entry(parameters, "input", links);
@@ -84,8 +88,15 @@ static bool join_group(CtfGraph *graph, const char *folder, const char *links)
     if (!result) {
         g_autofree char *cause = ctf_take_error();
         warn_metadata(graph, folder, cause);
-        return false;
     }
+    return result;
+}
+
+static bool join_group(CtfGraph *graph, const char *folder, const char *links)
+{
+    const bt_value *result = graph->only_folder ? NULL : examine(graph, folder, links);
+    if (!result && !graph->only_folder)
+        return false;
     const bt_value *group = entry(result, "group");
     const char *name = group && bt_value_is_string(group) ? bt_value_string_get(group) : links;
     bt_value *inputs = g_hash_table_lookup(graph->group_names, name);
@@ -156,8 +167,23 @@ static void add_file(CtfGraph *graph, const char *path)
     g_hash_table_insert(graph->real_paths, link, (char *)path);
     if (g_access(path, R_OK) != 0 || !link_file(folder, links, name))
         writer_warn(graph->writer, "%s: %s", path, g_strerror(errno));
-    else if (graph->job->salvage && !ctf_salvage(path, link, folder_opens, graph, graph->writer))
+    else if ((graph->job->salvage &&
+              !ctf_salvage(path, link, folder_opens, graph, graph->writer)) ||
+             !ctf_has_indexed_packets(path, graph->writer))
         g_hash_table_add(graph->cut, (char *)path);
+}
+
+static char *only_folder_of(const Job *job)
+{
+    g_autofree char *first = g_path_get_dirname(job_path(job));
+    for (guint i = 0; i < job->streams->len; i++) {
+        for (guint file = 0; file < job_stream(job, i)->paths->len; file++) {
+            g_autofree char *folder = g_path_get_dirname(job_stream(job, i)->paths->pdata[file]);
+            if (!g_str_equal(folder, first))
+                return NULL;
+        }
+    }
+    return g_steal_pointer(&first);
 }
 
 CtfGraph *ctf_graph_new(const Job *job, Writer *writer, GError **error)
@@ -174,6 +200,7 @@ CtfGraph *ctf_graph_new(const Job *job, Writer *writer, GError **error)
         .job = job,
         .writer = writer,
         .source_class = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs"),
+        .only_folder = job->salvage ? NULL : only_folder_of(job),
         .folders = g_hash_table_new(g_str_hash, g_str_equal),
         .real_paths = g_hash_table_new(g_str_hash, g_str_equal),
         .cut = g_hash_table_new(g_str_hash, g_str_equal),
@@ -256,6 +283,10 @@ static bt_component_class_sink_consume_method_status sink_consume(bt_self_compon
 static bool fail(const CtfGraph *graph, GError **error)
 {
     g_autofree char *cause = ctf_take_error();
+    const char *folder = graph->only_folder;
+    /* With bad metadata the warning says all, and there is nothing to try again. */
+    if (folder && !examine(graph, folder, g_hash_table_lookup(graph->folders, folder)))
+        return true;
     return error_fail(error, _("%s: cannot be read: %s"), job_path(graph->job), cause);
 }
 

@@ -1,5 +1,7 @@
 #include "import/ctf/salvage.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <sys/prctl.h>
@@ -35,11 +37,23 @@ static GArray *find_packets(const char *bytes, size_t size)
     return starts;
 }
 
-static bool replace_by_prefix(const char *link, const char *bytes, size_t size)
+/* A stream can be gigabytes, so its copy is only ever cut or added to. */
+static bool resize_copy(int fd, const char *bytes, size_t size)
 {
-    g_unlink(link);
-    return size == 0 || g_file_set_contents_full(link, bytes, (gssize)size,
-                                                 G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    for (off_t end; (end = lseek(fd, 0, SEEK_END)) < (off_t)size;)
+        if (end < 0 || write(fd, bytes + end, size - (size_t)end) <= 0)
+            return false;
+    return ftruncate(fd, (off_t)size) == 0;
+}
+
+static void warn_cut(Writer *writer, const char *path, size_t kept, size_t size)
+{
+    if (kept > 0)
+        writer_warn(writer, _("%s: cut short or damaged after byte %zu of %zu; the rest is lost"),
+                    path, kept, size);
+    else
+        writer_warn(writer, _("%s: cut short or damaged in its first packet; it is left out"),
+                    path);
 }
 
 bool ctf_salvage(const char *path, const char *link, CtfOpens *opens, void *data, Writer *writer)
@@ -51,27 +65,63 @@ bool ctf_salvage(const char *path, const char *link, CtfOpens *opens, void *data
     const size_t size = file ? g_mapped_file_get_length(file) : 0;
     g_autoptr(GArray) starts = find_packets(bytes, size);
 
+    g_unlink(link);
+    const int fd = open(link, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
     /* A cut file is the usual case, so all but the last packet is tried first. */
     size_t kept = 0;
     for (guint good = 0, bad = starts->len; good + 1 < bad;) {
         const guint count = bad == starts->len && good == 0 ? bad - 1 : (good + bad) / 2;
         const size_t length = g_array_index(starts, size_t, count);
-        if (replace_by_prefix(link, bytes, length) && try_opening(link, opens, data)) {
+        if (!resize_copy(fd, bytes, length)) {
+            writer_warn(writer, _("%s: cannot copy its whole packets to a temporary file: %s"),
+                        path, g_strerror(errno));
+            bad = count;
+        } else if (try_opening(link, opens, data)) {
             good = count;
             kept = length;
         } else {
             bad = count;
         }
     }
-    if (!replace_by_prefix(link, bytes, kept)) {
+    if (kept == 0 || !resize_copy(fd, bytes, kept)) {
         g_unlink(link);
         kept = 0;
     }
-    if (kept > 0)
-        writer_warn(writer, _("%s: cut short or damaged after byte %zu of %zu; the rest is lost"),
-                    path, kept, size);
-    else
-        writer_warn(writer, _("%s: cut short or damaged in its first packet; it is left out"),
-                    path);
+    close(fd);
+    warn_cut(writer, path, kept, size);
+    return false;
+}
+
+/* LTTng's index is big-endian: a header that ends with the size of an entry, then entries that
+ * begin with a packet's offset and its size in bits. */
+bool ctf_has_indexed_packets(const char *path, Writer *writer)
+{
+    enum { HEADER_SIZE = 16 };
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *index_path = g_strdup_printf("%s/index/%s.idx", folder, name);
+    g_autofree char *index = NULL;
+    size_t size;
+    GStatBuf status;
+    uint64_t entry[2];
+    uint32_t entry_size;
+    if (g_stat(path, &status) != 0 || !g_file_get_contents(index_path, &index, &size, NULL) ||
+        size < HEADER_SIZE)
+        return true;
+    memcpy(&entry_size, index + HEADER_SIZE - sizeof entry_size, sizeof entry_size);
+    entry_size = MAX(GUINT32_FROM_BE(entry_size), sizeof entry);
+    uint64_t indexed = 0;
+    bool ends_between_packets = false;
+    for (size_t at = HEADER_SIZE; at + entry_size <= size; at += entry_size) {
+        memcpy(entry, index + at, sizeof entry);
+        if (GUINT64_FROM_BE(entry[0]) != indexed)
+            return true;
+        ends_between_packets |= indexed == (uint64_t)status.st_size;
+        indexed += GUINT64_FROM_BE(entry[1]) / 8;
+    }
+    if (!ends_between_packets)
+        return true;
+    warn_cut(writer, path, (size_t)status.st_size, indexed);
     return false;
 }
