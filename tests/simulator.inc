@@ -15,3 +15,6 @@ UNIT_TESTS += \
 	tests/unit/scheduler.test \
 	tests/unit/track.test \
 	tests/unit/values.test
+
+END_TO_END_TESTS += tests/e2e/cache.py tests/e2e/ctf_traces.py tests/e2e/ctf_damage.py
+EXTRA_DIST += tests/e2e/simulated.py

@@ -1,0 +1,213 @@
+"""Damaged CTF traces and dying readers: what can be read is kept, and the rest is named."""
+
+import collections
+import json
+import os
+import random
+import shutil
+import signal
+import struct
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from common import PROGRAM, Case
+from simulated import simulate
+
+PACKET = 4096
+EVENTS = 4000
+
+
+def patch(path, offset, new):
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(new)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.002)
+    return result
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def readers_of(pid):
+    """The children that have libbabeltrace2's plugin loaded."""
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            if (int(status.read_text().rpartition(")")[2].split()[1]) == pid
+                    and "plugin-ctf" in (status.parent / "maps").read_text()):
+                found.append(int(status.parent.name))
+        except OSError:
+            pass
+    return found
+
+
+class Damage(Case):
+    def setUp(self):
+        super().setUp()
+        self.trace = simulate(self.folder / "trace", events=EVENTS, packet=PACKET // 1024)
+        self.stream = self.trace / "channel0_1"
+
+    def read(self):
+        """The times of each CPU's events, and the messages."""
+        result = self.run_program("--report", "events", "--format", "json", self.trace)
+        times = collections.defaultdict(list)
+        for row in json.loads(result.stdout):
+            times[row["cpu"]].append(row["time_ns"])
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+        return dict(times), result.stderr
+
+    def first_packets(self, count):
+        """What read() should give when CPU 1 keeps only so many."""
+        times, _ = self.read()
+        begin, = struct.unpack_from("=Q", self.stream.read_bytes(), count * PACKET + 32)
+        times[1] = [time for time in times[1] if time < begin]
+        return {cpu: kept for cpu, kept in times.items() if kept}
+
+    def test_a_cut_stream_keeps_its_whole_packets(self):
+        expected = self.first_packets(3)
+        os.truncate(self.stream, 3 * PACKET + 1000)
+        for indexed in (True, False):
+            with self.subTest(indexed=indexed):
+                times, messages = self.read()
+                self.assertEqual(times, expected)
+                self.assertIn(f"{self.stream}: cut short or damaged after byte {3 * PACKET}", messages)
+                self.assertGreater(self.report("cpus", self.trace)[1]["unknown_ns"], 1e6)
+            shutil.rmtree(self.trace / "index", ignore_errors=True)
+
+    def test_a_stream_cut_in_its_first_packet_is_left_out(self):
+        expected = self.first_packets(0)
+        os.truncate(self.stream, 50)
+        times, messages = self.read()
+        self.assertEqual(times, expected)
+        self.assertIn(f"{self.stream}: cut short or damaged in its first packet", messages)
+
+    def test_a_stream_cut_between_packets_is_noticed_by_its_index(self):
+        expected = self.first_packets(3)
+        os.truncate(self.stream, 3 * PACKET)
+        times, messages = self.read()
+        self.assertEqual(times, expected)
+        self.assertIn(f"{self.stream}: cut short", messages)
+
+    def test_a_stream_that_ends_in_zeroes_keeps_its_whole_packets(self):
+        expected = self.first_packets(3)
+        patch(self.stream, 3 * PACKET, bytes(self.stream.stat().st_size - 3 * PACKET))
+        times, messages = self.read()
+        self.assertEqual(times, expected)
+        self.assertIn(str(self.stream), messages)
+
+    def test_a_damaged_packet_header_spares_what_is_before_and_beside_it(self):
+        expected = self.first_packets(2)
+        sound = self.stream.read_bytes()
+        shutil.rmtree(self.trace / "index")
+        for name, offset in (("stream id", 20), ("content size", 52), ("packet size", 61)):
+            with self.subTest(name):
+                self.stream.write_bytes(sound)
+                patch(self.stream, 2 * PACKET + offset, b"\x7f")
+                times, messages = self.read()
+                self.assertEqual(times, expected)
+                self.assertIn(str(self.stream), messages)
+
+    def test_a_damaged_event_ends_its_stream_there(self):
+        expected = self.first_packets(2)
+        patch(self.stream, 2 * PACKET + 84, b"\x77\x77")
+        times, messages = self.read()
+        self.assertEqual(times, expected)
+        self.assertRegex(messages, f"{self.stream}: damaged after 100\\.\\d+ s")
+
+    def test_a_bad_index_loses_nothing(self):
+        expected, _ = self.read()
+        index = self.trace / "index/channel0_1.idx"
+        sound = index.read_bytes()
+        for name, damaged in (("empty", b""), ("cut", sound[:100]), ("short", sound[:16 + 72]),
+                              ("noise", sound[:16] + random.Random(1).randbytes(len(sound) - 16)),
+                              ("no entry size", sound[:12] + bytes(4) + sound[16:])):
+            with self.subTest(name):
+                index.write_bytes(damaged)
+                self.assertEqual(self.read(), (expected, ""))
+
+    def test_random_damage_spares_the_other_streams(self):
+        expected = self.first_packets(0)
+        sound = self.stream.read_bytes()
+        generator = random.Random(8)
+        for _ in range(8):
+            offset = generator.randrange(3) * PACKET + generator.randrange(120)
+            with self.subTest(offset=offset):
+                self.stream.write_bytes(sound)
+                patch(self.stream, offset, generator.randbytes(2))
+                times, _ = self.read()
+                for cpu, kept in expected.items():
+                    self.assertGreaterEqual(len(times[cpu]), len(kept))
+
+    def test_a_stray_file_is_named_and_left_out(self):
+        expected, _ = self.read()
+        (self.trace / "notes.txt").write_text("recorded on Tuesday\n" * 20)
+        times, messages = self.read()
+        self.assertEqual(times, expected)
+        self.assertIn("notes.txt", messages)
+
+    def test_bad_metadata_is_one_message(self):
+        metadata = self.trace / "metadata"
+        os.truncate(metadata, 700)
+        messages = self.run_program(self.trace, status=1).stderr.splitlines()
+        self.assertEqual(len(messages), 1)
+        self.assertIn(f"{metadata}: the metadata cannot be read", messages[0])
+
+    def test_bad_metadata_spares_the_trace_beside_it(self):
+        other = shutil.copytree(self.trace, self.trace / "other")
+        os.truncate(other / "metadata", 700)
+        times, messages = self.read()
+        self.assertEqual(sum(map(len, times.values())), EVENTS)
+        self.assertIn(f"{other}/metadata", messages)
+
+    def test_ctf_2_is_named_by_a_build_that_cannot_read_it(self):
+        if "CTF 2" in self.run_program("--version").stdout:
+            self.skipTest("this build reads CTF 2")
+        (self.trace / "metadata").write_text('\x1e{"type": "preamble", "version": 2}\n')
+        self.assertIn("--trace-format=ctf-1.8", self.run_program(self.trace, status=1).stderr)
+
+
+class Readers(Case):
+    def start(self):
+        """The program, stopped with its readers at work, and their pids."""
+        self.trace = simulate(self.folder / "trace", events=400000)
+        program = subprocess.Popen(
+            [PROGRAM, "--no-cache", "--report", "cpus", "--format", "json", self.trace],
+            env=self.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(program.communicate)
+        self.addCleanup(program.kill)
+        readers = wait_for(lambda: program.poll() is not None or readers_of(program.pid))
+        program.send_signal(signal.SIGSTOP)
+        if readers is True or not all(map(is_alive, readers)):
+            self.skipTest("the trace was read before its readers were seen")
+        return program, readers
+
+    def test_a_killed_readers_streams_are_read_again(self):
+        program, readers = self.start()
+        time.sleep(0.1)
+        os.kill(readers[0], signal.SIGKILL)
+        program.send_signal(signal.SIGCONT)
+        output, messages = program.communicate()
+        self.assertEqual((program.returncode, messages), (0, ""))
+        self.assertEqual(json.loads(output), self.report("cpus", "--no-cache", self.trace))
+
+    def test_nothing_outlives_a_killed_viewer(self):
+        program, readers = self.start()
+        os.kill(readers[0], signal.SIGSTOP)
+        program.kill()
+        self.assertTrue(wait_for(lambda: not any(map(is_alive, readers))))
+        self.assertTrue(wait_for(lambda: not any((self.folder / "tmp").iterdir())))
+
+
+if __name__ == "__main__":
+    unittest.main()
