@@ -36,11 +36,12 @@ static inline uint64_t bytes_load(const uint8_t *data, size_t size, bool swap)
     }
 }
 
+/* A cursor that is all zeros is empty; C forbids adding even 0 to its pointer. */
 static inline Bytes bytes_slice(Bytes bytes, uint64_t offset, uint64_t size)
 {
     if (bytes.failed || offset > bytes.size || size > bytes.size - offset)
         return (Bytes){bytes.data, 0, bytes.swap, true};
-    return (Bytes){bytes.data + offset, (size_t)size, bytes.swap, false};
+    return (Bytes){offset ? bytes.data + offset : bytes.data, (size_t)size, bytes.swap, false};
 }
 
 static inline Bytes bytes_from(Bytes bytes, uint64_t offset)
