@@ -99,8 +99,12 @@ static bool grow_privately(Arena *arena, size_t size)
 {
     if (mprotect(arena->base + arena->usable, size, PROT_READ | PROT_WRITE) != 0)
         return false;
+#ifdef MADV_POPULATE_WRITE
+    /* One call saves a fault per page. Huge pages would too, but a virtual machine often has to get
+     * them back from its host first, which takes several times as long. */
     if (arena->usable > 0)
-        madvise(arena->base + arena->usable, size, MADV_HUGEPAGE);
+        madvise(arena->base + arena->usable, size, MADV_POPULATE_WRITE);
+#endif
     arena->private_size = arena->usable + size;
     return true;
 }
