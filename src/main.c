@@ -8,7 +8,10 @@
 #include "report/export.h"
 #include "report/output.h"
 #include "trace.h"
-// UI_INCLUDES
+#include "ui/actions.h"
+#include "ui/screenshot.h"
+#include "ui/terminal.h"
+#include "ui/viewer.h"
 
 #include <glib/gi18n.h>
 #include <langinfo.h>
@@ -57,7 +60,7 @@ static void on_log(const char *domain, GLogLevelFlags level, const char *message
         g_log_default_handler(domain, level, message, data);
         return;
     }
-    // UI_RESTORE
+    terminal_rescue();
     fprintf(stderr, "schedview: %s\n", domain ? _("out of memory") : message);
     _exit(ERROR_FAILED);
 }
@@ -84,8 +87,10 @@ static bool print_list(const char *what, GError **error)
         const char *name;
         char *(*make)(void);
     } lists[] = {
-        {"reports", list_reports}, {"options", options_list},
-        // UI_LISTS
+        {"reports", list_reports},
+        {"options", options_list},
+        {"commands", actions_list},
+        {"colours", theme_list},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (g_str_equal(what, lists[i].name)) {
@@ -186,9 +191,80 @@ static bool write_results(const Options *options, const Model *model, GError **e
     return output_close(&output, error);
 }
 
-// UI_RUN
+static bool step_loader(void *trace, int milliseconds, int wake_fd)
+{
+    return trace_step(trace, milliseconds, wake_fd);
+}
 
-static bool run(Options *options, GError **error)
+static double loader_progress(void *trace)
+{
+    return trace_progress(trace);
+}
+
+static bool finish_loader(void *trace, GError **error)
+{
+    return trace_finish(trace, error);
+}
+
+/* The last two parts of the path: "lttng" or "kernel" alone would say nothing. */
+static char *make_title(const Options *options)
+{
+    if (options->demo || g_str_equal(options->traces[0], "-"))
+        return g_strdup(options->demo ? _("demo") : _("standard input"));
+    g_autofree char *path = g_canonicalize_filename(options->traces[0], NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_strconcat(strrchr(folder, '/') + 1, strrchr(path, '/'), options->traces[1] ? " …" : "",
+                       NULL);
+}
+
+static Settings *make_settings(const Options *options, GError **error)
+{
+    g_autoptr(Settings) settings = settings_new();
+    settings_load(settings);
+    for (guint i = 0; i < settings->mistakes->len; i++)
+        complain(settings->mistakes->pdata[i]);
+    settings->ascii |= options->ascii;
+    if (settings->ascii || !locale_is_utf8())
+        settings->glyphs = &ascii_glyphs;
+    else if (g_strcmp0(g_getenv("TERM"), "linux") == 0 && !options->screenshot)
+        settings->glyphs = &console_glyphs;
+    if (options->theme && !theme_choose(&settings->theme, options->theme, error))
+        return NULL;
+    return g_steal_pointer(&settings);
+}
+
+static bool view(Options *options, const Symbols *symbols, int *signal, GError **error)
+{
+    enum { USUAL_COLUMNS = 120, USUAL_ROWS = 40 };
+    g_autofree char *script = NULL;
+    g_autoptr(Settings) settings = make_settings(options, error);
+    if (!settings || (options->screenshot && !screenshot_check_name(options->screenshot, error)) ||
+        (options->script && !g_file_get_contents(options->script, &script, NULL, error)) ||
+        !choose_traces(options, error))
+        return false;
+    g_autoptr(Trace) trace = trace_open((const char *const *)options->traces, options->from,
+                                        options->to, !options->no_cache, error);
+    if (!trace)
+        return false;
+    trace_model(trace)->symbols = symbols;
+    g_autofree char *title = make_title(options);
+    g_autoptr(App) app = app_new(trace_model(trace), title,
+                                 (Loader){trace, step_loader, loader_progress, finish_loader},
+                                 settings, options->columns ? options->columns : USUAL_COLUMNS,
+                                 options->columns ? options->rows : USUAL_ROWS);
+    const Startup startup = {options->thread, options->script, script, options->commands,
+                             options->screenshot};
+    /* A size of its own is for screenshots, which need no terminal. */
+    if (options->screenshot || !isatty(STDOUT_FILENO) ||
+        (options->columns && (script || options->commands)))
+        return load_whole(trace, error) && viewer_run_headless(app, &startup, error);
+    if (!viewer_run(app, &startup, signal, error))
+        return false;
+    print_warnings(trace_model(trace));
+    return true;
+}
+
+static bool run(Options *options, int *signal, GError **error)
 {
     if (options->help)
         return print_answer(options_help(), error);
@@ -201,7 +277,9 @@ static bool run(Options *options, GError **error)
     for (char **path = options->symbols; path && *path; path++)
         if (!symbols_load(symbols, *path, error))
             return false;
-    // UI_CHOOSE
+    if (options->screenshot || options->script || options->commands ||
+        (!options->report && !options->export && isatty(STDOUT_FILENO)))
+        return view(options, symbols, signal, error);
     if (!choose_traces(options, error))
         return false;
     g_autoptr(Trace) trace = trace_open((const char *const *)options->traces, (TimeSpec){0},
@@ -220,8 +298,9 @@ int main(int argc, char **argv)
     g_auto(Options) options = {0};
     g_autoptr(GError) error = NULL;
     const bool parsed = options_parse(&options, argv, &error);
-    if (parsed && run(&options, &error))
-        return EXIT_SUCCESS;
+    int signal = 0;
+    if (parsed && run(&options, &signal, &error))
+        return signal ? raise(signal) : EXIT_SUCCESS;
     complain(error->message);
     if (!parsed)
         print_text(stderr, _("Try schedview --help.\n"));

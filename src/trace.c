@@ -50,11 +50,6 @@ Model *trace_model(const Trace *trace)
     return trace->model;
 }
 
-bool trace_is_loading(const Trace *trace)
-{
-    return trace->importer != NULL;
-}
-
 bool trace_step(Trace *trace, int milliseconds, int wake_fd)
 {
     return trace->importer && importer_step(trace->importer, milliseconds, wake_fd);

@@ -12,7 +12,6 @@ void trace_close(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
 
 Model *trace_model(const Trace *trace);
-bool trace_is_loading(const Trace *trace);
 /* As importer_step(). */
 bool trace_step(Trace *trace, int milliseconds, int wake_fd);
 double trace_progress(const Trace *trace);

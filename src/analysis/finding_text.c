@@ -82,21 +82,27 @@ static void tell_lost_events(GString *out, const Model *model, const Finding *fi
 
 static const struct {
     const char *key;
+    const char *title;
     void (*tell)(GString *out, const Model *model, const Finding *finding);
 } kinds[FINDING_KINDS] = {
-    [FINDING_INVERSION] = {"priority-inversion", tell_inversion},
-    [FINDING_OVERLOAD] = {"overloaded-cpu", tell_overload},
-    [FINDING_LONG_WAIT] = {"long-wait", tell_long_wait},
-    [FINDING_LATE_TIMER] = {"late-timer", tell_late_timer},
-    [FINDING_LONG_BLOCK] = {"long-block", tell_long_block},
-    [FINDING_LONG_INTERRUPT] = {"long-interrupt", tell_long_interrupt},
-    [FINDING_MIGRATIONS] = {"migration-storm", tell_migrations},
-    [FINDING_LOST_EVENTS] = {"lost-events", tell_lost_events},
+    [FINDING_INVERSION] = {"priority-inversion", N_("Priority inversion"), tell_inversion},
+    [FINDING_OVERLOAD] = {"overloaded-cpu", N_("Overloaded CPU"), tell_overload},
+    [FINDING_LONG_WAIT] = {"long-wait", N_("Long wait for a CPU"), tell_long_wait},
+    [FINDING_LATE_TIMER] = {"late-timer", N_("Late timer"), tell_late_timer},
+    [FINDING_LONG_BLOCK] = {"long-block", N_("Long block"), tell_long_block},
+    [FINDING_LONG_INTERRUPT] = {"long-interrupt", N_("Long interrupt"), tell_long_interrupt},
+    [FINDING_MIGRATIONS] = {"migration-storm", N_("Migration storm"), tell_migrations},
+    [FINDING_LOST_EVENTS] = {"lost-events", N_("Lost events"), tell_lost_events},
 };
 
 const char *finding_key(const Finding *finding)
 {
     return kinds[finding->kind].key;
+}
+
+const char *finding_title(const Finding *finding)
+{
+    return _(kinds[finding->kind].title);
 }
 
 char *finding_text(const Model *model, const Finding *finding)

@@ -37,5 +37,7 @@ void findings_keep(Model *model);
 
 /* "priority-inversion". */
 const char *finding_key(const Finding *finding);
+/* "Priority inversion". */
+const char *finding_title(const Finding *finding);
 char *finding_text(const Model *model, const Finding *finding);
 Place finding_place(const Finding *finding);

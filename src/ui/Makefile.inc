@@ -1,5 +1,56 @@
 libschedview_a_SOURCES += \
+	src/ui/actions.c \
+	src/ui/actions.h \
+	src/ui/app.c \
+	src/ui/app.h \
+	src/ui/arrange.c \
+	src/ui/axis.c \
+	src/ui/axis.h \
+	src/ui/bars.c \
+	src/ui/bars.h \
 	src/ui/canvas.c \
 	src/ui/canvas.h \
+	src/ui/commands.c \
+	src/ui/commands.h \
+	src/ui/details.c \
+	src/ui/details.h \
+	src/ui/events_view.c \
+	src/ui/find.c \
+	src/ui/findings_view.c \
+	src/ui/help_view.c \
+	src/ui/keys.c \
+	src/ui/keys.h \
+	src/ui/list.h \
+	src/ui/mouse.c \
+	src/ui/mouse.h \
+	src/ui/navigate.c \
+	src/ui/path.c \
+	src/ui/path.h \
+	src/ui/picture.c \
+	src/ui/picture.h \
+	src/ui/prompt.c \
+	src/ui/prompt.h \
+	src/ui/row.c \
+	src/ui/row.h \
+	src/ui/rows.c \
+	src/ui/rows.h \
+	src/ui/screen.c \
+	src/ui/screen.h \
+	src/ui/screenshot.c \
+	src/ui/screenshot.h \
+	src/ui/settings.c \
+	src/ui/settings.h \
+	src/ui/share.c \
+	src/ui/stats_view.c \
+	src/ui/terminal.c \
+	src/ui/terminal.h \
 	src/ui/theme.c \
-	src/ui/theme.h
+	src/ui/theme.h \
+	src/ui/thread_details.c \
+	src/ui/timeline_view.c \
+	src/ui/view.h \
+	src/ui/view_script.c \
+	src/ui/view_script.h \
+	src/ui/viewer.c \
+	src/ui/viewer.h \
+	src/ui/widgets.c

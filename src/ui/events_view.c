@@ -1,0 +1,114 @@
+/* The list of events, which follows the cursor and moves it. */
+#include "model/events.h"
+#include "ui/details.h"
+#include "ui/view.h"
+
+#include <glib/gi18n.h>
+
+enum { DETAIL_LINES = 4, FITTED_LINES = 40 };
+
+static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool selected)
+{
+    const Model *model = app->model;
+    const Area line = {0, y, canvas->columns, 1};
+    const Style style = widget_selection(canvas, line, selected);
+    const Style quiet = selected ? style : STYLE(ROLE_DIM);
+    const bool match = app->search && !app->searching && search_has_event(app->search, event);
+    const Record *record = event_record(model, event);
+    const ThreadId thread = event_thread(model, event);
+    const int thread_width = canvas->columns >= 120 ? 23 : 15;
+    const int name_width = canvas->columns >= 120 ? 30 : 20;
+
+    int x = canvas_text(canvas, 1, y, canvas->columns,
+                        axis_format(&app->axis, event_time(model, event), 9).text, quiet);
+    x += 2 + (int)strlen(label_printf("%u", MAX(model->cpus.count, 1) - 1).text);
+    if (record->cpu != CPU_NONE)
+        canvas_text_right(canvas, x - 1, y, label_printf("%u", record->cpu).text, style);
+    canvas_text(canvas, x, y, thread_width,
+                thread ? name_with_tid(model, thread, event_time(model, event) - 1).text : "?",
+                thread >= THREAD_FIRST ? style : quiet);
+    x += thread_width + 1;
+    if (match)
+        canvas_put(canvas, x - 1, y, canvas->glyphs->match, STYLE(ROLE_WARNING, style.background));
+    canvas_text(canvas, x, y, name_width, event_name(model, event),
+                selected ? style : STYLE(match ? ROLE_WARNING : ROLE_ACCENT));
+    g_autoptr(GString) fields = g_string_new(NULL);
+    event_append_fields(fields, model, event);
+    canvas_text(canvas, x + name_width + 1, y, canvas->columns, fields->str, style);
+    view_add_target(app, line, TARGET_EVENT, event);
+}
+
+void events_draw_list(App *app, Canvas *canvas, Area area)
+{
+    List *list = &app->event_list;
+    const guint count = event_count(app->model);
+    list->selected = app_event(app);
+    /* After a jump, what led up to the event matters as much as what follows. */
+    if (list->selected + 1 < list->scroll || list->selected > list->scroll + (guint)area.height)
+        list->scroll = list->selected - MIN(list->selected, (guint)area.height / 2);
+    list_reveal(list, area.height, count);
+    for (int line = 0; line < area.height && list->scroll + (guint)line < count; line++)
+        draw_event(app, canvas, list->scroll + (guint)line, area.y + line,
+                   list->scroll + (guint)line == list->selected);
+}
+
+void events_move(App *app, Motion motion)
+{
+    app->event_list.selected = app_event(app);
+    list_move(&app->event_list, motion, event_count(app->model));
+    app_set_event(app, app->event_list.selected);
+}
+
+static void draw(App *app, Canvas *canvas, Area area)
+{
+    const int details = MIN(area.height >= 30 ? DETAIL_LINES + 2 : DETAIL_LINES, area.height / 4);
+    const int rule = area.y + area.height - details - 1;
+    widget_overview(app, canvas, area.y);
+    events_draw_list(app, canvas, (Area){0, area.y + 1, area.width, rule - area.y - 1});
+    const EventId event = app->event_list.selected;
+    widget_rule(canvas, rule,
+                label_printf(_("Event %s of %s"), count_format(event + 1).text,
+                             count_format(event_count(app->model)).text)
+                    .text,
+                false);
+    g_autoptr(GArray) sentences = details_of_event(app, event);
+    widget_sentences(app, canvas, (Area){0, rule + 1, area.width, details}, sentences, NULL);
+}
+
+static int height(App *app, const Canvas *canvas)
+{
+    (void)canvas;
+    return (int)MIN(event_count(app->model), FITTED_LINES) + DETAIL_LINES + 4;
+}
+
+static void open_event(App *app)
+{
+    const EventId event = app_event(app);
+    if (event >= event_count(app->model))
+        return;
+    const Place place = {event_time(app->model, event), 0, event_thread(app->model, event),
+                         event_record(app->model, event)->cpu, 0};
+    app_jump(app, place, false);
+    app_set_event(app, event);
+    app_show_pane(app, PANE_DETAILS, details_at_cursor(app, true));
+}
+
+static char *copy(App *app)
+{
+    g_autoptr(GArray) sentences = details_of_event(app, app_event(app));
+    return sentences_as_text(sentences);
+}
+
+static const Hint *hints(const App *app)
+{
+    static const Hint list[] = {{"open", N_("show on the timeline")},
+                                {"search", N_("search")},
+                                {"next match", N_("next")},
+                                {"goto", N_("go to a time")},
+                                {0}};
+    (void)app;
+    return list;
+}
+
+const View events_view = {"events",   N_("Events"), draw, height, events_move,
+                          open_event, copy,         NULL, hints};

@@ -1,0 +1,175 @@
+/* The help screen, made from the table of actions and the keys that they have now. */
+#include "ui/actions.h"
+#include "ui/view.h"
+
+#include <glib/gi18n.h>
+
+enum { COLUMN_WIDTH = 96, KEYS_WIDTH = 13, HELP_WIDTH = 46 };
+
+typedef struct {
+    Label keys;
+    Label text;
+    Label command;
+    Role role;
+    bool heading;
+} Line;
+
+static void add_heading(GArray *lines, const char *heading)
+{
+    if (lines->len > 0)
+        g_array_append_vals(lines, &(Line){0}, 1);
+    g_array_append_vals(lines, &(Line){.text = label_printf("%s", heading), .heading = true}, 1);
+}
+
+static void add_line(GArray *lines, const char *keys, Role role, const char *text,
+                     const char *command)
+{
+    const Line line = {label_printf("%s", keys), label_printf("%s", text),
+                       label_printf("%s", command), role, false};
+    g_array_append_val(lines, line);
+}
+
+static void add_keys(GArray *lines, const Settings *settings)
+{
+    for (const Action *action = actions; action->name; action++) {
+        if (action->heading)
+            add_heading(lines, _(action->heading));
+        g_autofree char *keys = settings_keys(settings, action->name, INT_MAX);
+        add_line(lines, keys, ROLE_ACCENT, _(action->help),
+                 label_printf(":%s%s%s", action->name, action->argument ? " " : "",
+                              action->argument ? action->argument : "")
+                     .text);
+    }
+    for (guint i = 0; i < settings->bindings->len; i++) {
+        const KeyBinding *binding = &g_array_index(settings->bindings, KeyBinding, i);
+        const char *argument;
+        if (action_find(binding->command, &argument, NULL) && *argument)
+            add_line(lines, key_spelling(binding->key).text, ROLE_ACCENT, binding->command, "");
+    }
+}
+
+static void add_glyphs(GArray *lines, const Glyphs *glyphs)
+{
+    const struct {
+        gunichar glyph;
+        Role role;
+        const char *text;
+    } entries[] = {
+        {glyphs->widths[8], ROLE_RUNNING, _("running")},
+        {glyphs->heights[3], ROLE_RUNNING, _("ran for this share of the column")},
+        {glyphs->runnable, ROLE_RUNNABLE, _("runnable: waiting for a CPU")},
+        {glyphs->some_runnable, ROLE_RUNNABLE, _("runnable for less than half of the column")},
+        {glyphs->sleeping, ROLE_DIM, _("sleeping, with the system call that it is in")},
+        {glyphs->blocked, ROLE_BLOCKED, _("blocked: an uninterruptible sleep")},
+        {glyphs->stopped, ROLE_STOPPED, _("stopped")},
+        {glyphs->zombie, ROLE_DIM, _("zombie")},
+        {glyphs->unknown, ROLE_DIM, _("unknown: not yet seen, or events were lost")},
+        {glyphs->widths[8], ROLE_WARNING, _("running at an inherited priority")},
+        {glyphs->widths[8], ROLE_SYSCALL, _("in a system call, when zoomed in")},
+        {glyphs->widths[8], ROLE_IRQ, _("in an IRQ")},
+        {glyphs->widths[8], ROLE_SOFTIRQ, _("in a softirq")},
+        {glyphs->widths[8], ROLE_HIGHLIGHT, _("on a CPU's row: the selected thread")},
+        {glyphs->waker, ROLE_HIGHLIGHT, _("where the selected thread was woken from")},
+        {glyphs->mark, ROLE_ACCENT, _("a signal, or a mark left by the program")},
+    };
+    add_heading(lines, _("Glyphs"));
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
+        const KeyName glyph = key_spelling(entries[i].glyph);
+        add_line(lines, label_printf("%s%s%s", glyph.text, glyph.text, glyph.text).text,
+                 entries[i].role, entries[i].text, "");
+    }
+}
+
+static void add_searches(GArray *lines)
+{
+    static const char *const examples[] = {
+        "lowprio",
+        "event=sched_switch next_comm~^kworker",
+        "state=runnable dur>5ms",
+        "thread=control syscall=futex",
+        "mode=irq dur>100us cpu=2",
+        "function=main",
+        "resource=vdb",
+        "state=boosted",
+        "state=lost",
+    };
+    add_heading(lines, _("Searches and filters, with = != < <= > >= ~ !~"));
+    for (size_t i = 0; i < G_N_ELEMENTS(examples); i++)
+        add_line(lines, "", ROLE_DEFAULT, examples[i], "");
+}
+
+static GArray *make_lines(const App *app, const Canvas *canvas)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Line));
+    add_keys(lines, app->settings);
+    add_glyphs(lines, canvas->glyphs);
+    add_searches(lines);
+    return lines;
+}
+
+static int rows_for(const GArray *lines, const Canvas *canvas)
+{
+    const int columns = MAX(canvas->columns / COLUMN_WIDTH, 1);
+    return ((int)lines->len + columns - 1) / columns;
+}
+
+static void draw_line(Canvas *canvas, Area area, const Line *line)
+{
+    if (line->heading) {
+        canvas_text(canvas, area.x + 1, area.y, area.width - 1, line->text.text, STYLE_BOLD);
+        return;
+    }
+    const int x = area.x + 2 + KEYS_WIDTH;
+    canvas_text(canvas, area.x + 2, area.y, KEYS_WIDTH - 1, line->keys.text, STYLE(line->role));
+    const int end = MAX(
+        canvas_text(canvas, x, area.y, area.x + area.width - x, line->text.text, STYLE_PLAIN) + 2,
+        x + HELP_WIDTH);
+    canvas_text(canvas, end, area.y, area.x + area.width - end, line->command.text,
+                STYLE(ROLE_DIM));
+}
+
+static void draw(App *app, Canvas *canvas, Area area)
+{
+    g_autoptr(GArray) lines = make_lines(app, canvas);
+    const int rows = rows_for(lines, canvas);
+    const int width = canvas->columns / MAX(canvas->columns / COLUMN_WIDTH, 1);
+    List *list = &app->help_list;
+    list->page = area.height - 1;
+    list->selected = MIN(list->selected, (guint)MAX(rows - list->page, 0));
+    for (int i = 0; i < (int)lines->len; i++) {
+        const int y = i % rows - (int)list->selected;
+        if (y >= 0 && y < list->page)
+            draw_line(canvas, (Area){i / rows * width, area.y + y, width, 1},
+                      &g_array_index(lines, Line, i));
+    }
+    const int below = rows - list->page - (int)list->selected;
+    widget_rule(canvas, area.y + list->page,
+                below > 0 ? label_printf(_("%d more lines"), below).text : NULL, false);
+}
+
+static int height(App *app, const Canvas *canvas)
+{
+    g_autoptr(GArray) lines = make_lines(app, canvas);
+    return rows_for(lines, canvas) + 1;
+}
+
+/* There is no selection here: `selected` is the first line shown. */
+static void move(App *app, Motion motion)
+{
+    list_move(&app->help_list, motion, CANVAS_MAX_ROWS);
+}
+
+static void close_help(App *app)
+{
+    app->view = app->before_help;
+}
+
+static const Hint *hints(const App *app)
+{
+    static const Hint list[] = {
+        {"cancel", N_("close")}, {"page down", N_("more")}, {"prompt", N_("command")}, {0}};
+    (void)app;
+    return list;
+}
+
+const View help_view = {"help", N_("Help"), draw, height, move, close_help, NULL, NULL, hints};

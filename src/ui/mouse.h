@@ -1,0 +1,14 @@
+/* What the mouse does, going by what was under it when the screen was last drawn. */
+#pragma once
+
+#include "ui/app.h"
+
+typedef enum {
+    MOUSE_PRESS,
+    MOUSE_DRAG,
+    MOUSE_RELEASE,
+    MOUSE_WHEEL_UP,
+    MOUSE_WHEEL_DOWN
+} MouseAction;
+
+void mouse_handle(App *app, MouseAction action, int x, int y);

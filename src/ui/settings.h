@@ -1,0 +1,34 @@
+/* What the user can choose in the config file: keys, colours and defaults. */
+#pragma once
+
+#include "ui/keys.h"
+#include "ui/theme.h"
+
+typedef struct {
+    Keystroke key;
+    char *command;
+} KeyBinding;
+
+typedef struct {
+    Theme theme;
+    const Glyphs *glyphs;
+    bool ascii; /* asked for, rather than forced by the locale */
+    bool mouse;
+    GArray *bindings;    /* KeyBinding */
+    GPtrArray *defaults; /* commands that set the viewer up */
+    GPtrArray *mistakes; /* found in the config file, each naming its key */
+} Settings;
+
+/* The built-in settings. */
+Settings *settings_new(void);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* Reads $XDG_CONFIG_HOME/schedview/config, if there is one. */
+void settings_load(Settings *settings);
+void settings_parse(Settings *settings, const char *name, const char *text, size_t size);
+
+/* NULL if the key does nothing. */
+const char *settings_command(const Settings *settings, Keystroke key);
+/* The names of at most `limit` keys that run it, with spaces between. */
+char *settings_keys(const Settings *settings, const char *command, int limit);

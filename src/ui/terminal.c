@@ -1,0 +1,341 @@
+#include "ui/terminal.h"
+
+#include "model/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <signal.h>
+#include <termios.h>
+#include <unistd.h>
+#include <wchar.h>
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+
+/* Curses asks for presses and releases only; dragging needs the motion between them. */
+#define DRAGS_ON "\033[?1002h"
+#define DRAGS_OFF "\033[?1002l"
+#define MOUSE_OFF DRAGS_OFF "\033[?1006l\033[?1000l"
+
+enum { ESCAPE_DELAY_MS = 50 };
+
+static const int polite_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+
+static struct {
+    SCREEN *screen;
+    FILE *input;
+    bool mouse;
+    bool button_down;
+    int colours; /* 0 for none */
+    bool direct;
+    struct termios modes;
+    char rescue[256]; /* what puts the screen back */
+} terminal;
+
+static volatile sig_atomic_t pending_signal;
+
+static void send_text(const char *text)
+{
+    for (size_t left = strlen(text); left > 0;) {
+        const ssize_t sent = write(STDOUT_FILENO, text + strlen(text) - left, left);
+        if (sent < 0 && errno != EINTR)
+            return;
+        left -= (size_t)MAX(sent, 0);
+    }
+}
+
+void terminal_rescue(void)
+{
+    if (!terminal.screen)
+        return;
+    send_text(terminal.rescue);
+    tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
+}
+
+static void note_signal(int number)
+{
+    pending_signal = number;
+}
+
+static void die_of_signal(int number)
+{
+    terminal_rescue();
+    (void)raise(number);
+}
+
+static void catch_signals(bool catching)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(polite_signals); i++)
+        sigaction(polite_signals[i],
+                  &(struct sigaction){.sa_handler = catching ? note_signal : SIG_DFL}, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        sigaction(fatal_signals[i],
+                  &(struct sigaction){.sa_handler = catching ? die_of_signal : SIG_DFL,
+                                      .sa_flags = (int)SA_RESETHAND},
+                  NULL);
+}
+
+static void prepare_rescue(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    g_strlcpy(terminal.rescue, terminal.mouse ? MOUSE_OFF : "", sizeof terminal.rescue);
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
+        const char *sequence = tigetstr(capabilities[i]);
+        /* What follows a '$' is a delay, for the library to turn into padding. */
+        g_autofree char *bare =
+            sequence ? g_strndup(sequence, strcspn(sequence, "$")) : g_strdup("");
+        g_strlcat(terminal.rescue, bare, sizeof terminal.rescue);
+    }
+}
+
+static void start_colours(void)
+{
+    const char *refused = g_getenv("NO_COLOR");
+    if ((refused && *refused) || !has_colors() || start_color() != OK || use_default_colors() != OK)
+        return;
+    terminal.colours = COLORS;
+    terminal.direct = COLORS >= 1 << 24;
+}
+
+bool terminal_open(bool mouse, GError **error)
+{
+    /* Standard input may be the trace. */
+    terminal.input = fopen("/dev/tty", "re");
+    if (!terminal.input)
+        terminal.input = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "r");
+    if (!terminal.input || tcgetattr(STDOUT_FILENO, &terminal.modes) != 0)
+        return error_fail(error, _("cannot use the terminal: %s"), g_strerror(errno));
+    /* If these are exported, curses takes them for a size that never changes. */
+    g_unsetenv("LINES");
+    g_unsetenv("COLUMNS");
+    catch_signals(true);
+    terminal.screen = newterm(NULL, stdout, terminal.input);
+    if (!terminal.screen || !tigetstr("cup")) {
+        terminal_close();
+        return error_fail(
+            error,
+            _("cannot draw on a terminal of type “%s”: try TERM=xterm-256color, or --screenshot -"),
+            g_getenv("TERM") ? g_getenv("TERM") : "");
+    }
+    cbreak();
+    noecho();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    start_colours();
+    mouseinterval(0);
+    terminal.mouse = mouse && mousemask(ALL_MOUSE_EVENTS | REPORT_MOUSE_POSITION, NULL);
+    if (terminal.mouse) {
+        refresh();
+        send_text(DRAGS_ON);
+    }
+    prepare_rescue();
+    return true;
+}
+
+static void leave(void)
+{
+    if (terminal.mouse)
+        send_text(DRAGS_OFF);
+    endwin();
+}
+
+void terminal_close(void)
+{
+    if (terminal.screen) {
+        leave();
+        delscreen(terminal.screen);
+        terminal.screen = NULL;
+    }
+    if (terminal.input) {
+        catch_signals(false);
+        (void)fclose(terminal.input);
+        terminal.input = NULL;
+    }
+}
+
+void terminal_size(int *columns, int *lines)
+{
+    getmaxyx(stdscr, *lines, *columns);
+}
+
+int terminal_fd(void)
+{
+    return fileno(terminal.input);
+}
+
+static void suspend(void)
+{
+    leave();
+    (void)signal(SIGTSTP, SIG_DFL);
+    (void)raise(SIGTSTP);
+    catch_signals(true);
+    refresh();
+    if (terminal.mouse)
+        send_text(DRAGS_ON);
+}
+
+static TerminalInput take_signal(void)
+{
+    const int number = pending_signal;
+    pending_signal = 0;
+    if (number == SIGTSTP)
+        suspend();
+    return (TerminalInput){number == SIGTSTP  ? INPUT_REDRAW
+                           : number == SIGINT ? INPUT_INTERRUPT
+                                              : INPUT_END,
+                           .signal = number};
+}
+
+static TerminalInput take_mouse(void)
+{
+    MEVENT event;
+    if (getmouse(&event) != OK)
+        return (TerminalInput){INPUT_REDRAW};
+    TerminalInput input = {INPUT_MOUSE, .x = event.x, .y = event.y};
+    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+        input.action = event.bstate & BUTTON4_PRESSED ? MOUSE_WHEEL_UP : MOUSE_WHEEL_DOWN;
+    else if (event.bstate & BUTTON1_RELEASED)
+        input.action = MOUSE_RELEASE;
+    else if (event.bstate & BUTTON1_PRESSED)
+        input.action = MOUSE_PRESS;
+    else if (terminal.button_down)
+        input.action = MOUSE_DRAG;
+    else
+        input.kind = INPUT_REDRAW;
+    terminal.button_down = input.kind == INPUT_MOUSE && input.action <= MOUSE_DRAG;
+    return input;
+}
+
+static TerminalInput take_function_key(wint_t code)
+{
+    static const struct {
+        wint_t code;
+        Keystroke key;
+    } keys[] = {
+        {KEY_UP, STROKE_UP},         {KEY_DOWN, STROKE_DOWN},     {KEY_LEFT, STROKE_LEFT},
+        {KEY_RIGHT, STROKE_RIGHT},   {KEY_PPAGE, STROKE_PAGE_UP}, {KEY_NPAGE, STROKE_PAGE_DOWN},
+        {KEY_HOME, STROKE_HOME},     {KEY_END, STROKE_END},       {KEY_DC, STROKE_DELETE},
+        {KEY_BTAB, STROKE_BACK_TAB}, {KEY_ENTER, STROKE_ENTER},   {KEY_BACKSPACE, STROKE_BACKSPACE},
+    };
+    if (code == KEY_MOUSE)
+        return take_mouse();
+    if (code >= KEY_F(1) && code <= KEY_F(12))
+        return (TerminalInput){INPUT_KEY, STROKE_F1 + code - KEY_F(1)};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i].code == code)
+            return (TerminalInput){INPUT_KEY, keys[i].key};
+    return (TerminalInput){INPUT_REDRAW};
+}
+
+static TerminalInput take_key(void)
+{
+    wint_t code;
+    const int kind = get_wch(&code);
+    if (kind == KEY_CODE_YES)
+        return take_function_key(code);
+    if (kind == OK && code == STROKE_CONTROL('l')) {
+        clearok(curscr, TRUE);
+        return (TerminalInput){INPUT_REDRAW};
+    }
+    return (TerminalInput){kind == OK ? INPUT_KEY : INPUT_NONE, code};
+}
+
+TerminalInput terminal_read(int milliseconds)
+{
+    /* Signals are let in only while waiting, so that none falls between the look and the wait. */
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &usual);
+    TerminalInput input = take_key();
+    struct pollfd wait = {terminal_fd(), POLLIN, 0};
+    const struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    if (input.kind == INPUT_NONE && !pending_signal &&
+        ppoll(&wait, 1, milliseconds < 0 ? NULL : &limit, &usual) != 0)
+        input = take_key();
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    if (input.kind != INPUT_NONE)
+        return input;
+    if (wait.revents & (POLLHUP | POLLERR | POLLNVAL))
+        pending_signal = SIGHUP;
+    return pending_signal ? take_signal() : input;
+}
+
+static int colour_number(const Theme *theme, Role role)
+{
+    enum { BRIGHT = 8, GREY = 8 };
+    const Colour colour = theme_colour(theme, role);
+    if (role == ROLE_DEFAULT)
+        return -1;
+    /* In direct colour the numbers below 8 still mean the basic colours. */
+    if (terminal.direct)
+        return (int)MAX(colour.rgb, BRIGHT);
+    if (terminal.colours >= 256)
+        return colour.indexed;
+    return colour.basic < 0 || terminal.colours >= 16 ? colour.basic
+           : colour.basic == GREY                     ? -1
+                                                      : colour.basic % BRIGHT;
+}
+
+static attr_t attributes_of(Style style)
+{
+    attr_t attributes = (style.attributes & ATTRIBUTE_BOLD ? A_BOLD : 0) |
+                        (style.attributes & ATTRIBUTE_REVERSE ? A_REVERSE : 0) |
+                        (style.attributes & ATTRIBUTE_UNDERLINE ? A_UNDERLINE : 0);
+    if (terminal.colours >= 256)
+        return attributes;
+    /* With few colours there are no quiet ones, so attributes do their work. */
+    if (style.background == ROLE_SELECTION)
+        attributes |= A_REVERSE;
+    if (style.foreground == ROLE_HIGHLIGHT)
+        attributes |= A_BOLD;
+    if (style.background == ROLE_RANGE && terminal.colours == 0)
+        attributes |= A_UNDERLINE;
+    return attributes;
+}
+
+void terminal_show(const Canvas *canvas, const Theme *theme)
+{
+    Style style = STYLE_PLAIN;
+    int pair = 0;
+    for (int y = 0; y < canvas->rows; y++)
+        for (int x = 0; x < canvas->columns; x++) {
+            const CanvasCell *cell = canvas_at(canvas, x, y);
+            if (!cell->character)
+                continue;
+            /* A blank has no foreground, so it needs no pair of its own. */
+            const bool blank = cell->character == ' ' && !cell->style.attributes &&
+                               cell->style.background == style.background;
+            if (terminal.colours && !blank && !style_equal(style, cell->style)) {
+                style = cell->style;
+                pair = alloc_pair(colour_number(theme, style.foreground),
+                                  colour_number(theme, style.background));
+                pair = MAX(pair, 0);
+            }
+            wchar_t text[] = {(wchar_t)cell->character, (wchar_t)cell->accent, 0};
+            /* A character that the C library does not know would throw the line out. */
+            if (text[0] >= 0x80 && wcwidth(text[0]) < 0)
+                text[0] = '?';
+            cchar_t wide;
+            int own_pair = blank && !cell->style.background ? 0 : pair;
+            setcchar(&wide, text, attributes_of(cell->style), 0, &own_pair);
+            mvadd_wch(y, x, &wide);
+        }
+    curs_set(canvas->caret >= 0);
+    leaveok(stdscr, canvas->caret < 0);
+    move(canvas->rows - 1, MAX(canvas->caret, 0));
+    refresh();
+}
+
+/* OSC 52, which reaches the clipboard of the machine that the user sits at. */
+void terminal_copy(const char *text)
+{
+    g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
+    g_autofree char *sequence = g_strconcat("\033]52;c;", encoded, "\a", NULL);
+    send_text(sequence);
+}
