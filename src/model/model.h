@@ -115,6 +115,7 @@ typedef struct {
 
 typedef struct {
     bool present;
+    uint32_t switches; /* in the whole model */
     Track occupancy;
     Track modes;
     Track queue;       /* the detail is how many threads wait */

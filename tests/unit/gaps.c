@@ -165,6 +165,7 @@ static void a_window_starts_in_the_right_states(void)
                     "50 cpu0 sched_switch prev_tid=1 prev_state=1 next_tid=3\n");
     CHECK_TEXT(story_states(model, 1), "25 blocked, 30 woken, 40 running");
     CHECK_TEXT(story_cpu(model, 0), "25 3, 40 1");
+    CHECK_INT(model_cpu(model, 0)->switches, 1);
     CU_ASSERT_FALSE(thread_lives_in(story_thread(model, 2), model_range(model)));
     CU_ASSERT(model->end == 45 && model->losses.count == 0);
 }

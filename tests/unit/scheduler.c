@@ -26,6 +26,7 @@ static void a_thread_sleeps_wakes_and_is_preempted(void)
     CHECK_TEXT(story_states(model, 1), "0 running, 10 sleeping, 20 woken, 30 running, 40 blocked");
     CHECK_TEXT(story_states(model, 2),
                "0 unknown, 10 running, 30 preempted, 40 running, 50 stopped");
+    CHECK_INT(model_cpu(model, 0)->switches, 4);
     CHECK_TEXT(story_cpu(model, 0), "0 1, 10 2, 30 1, 40 2, 50 idle");
     CHECK_TEXT(story_use(&model_cpu(model, 0)->queue), "20 active 1, 30 active 1, 40 none");
     CHECK_INT(wakeup_at(model, 1, 15).waker, story_thread_id(model, 2));

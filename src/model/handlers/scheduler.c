@@ -1,6 +1,11 @@
 /* Switches, wake-ups, migrations, priorities and the scheduler's own accounts. */
 #include "model/handlers/live.h"
 
+static void count_switch(Builder *builder, const Event *event)
+{
+    model_cpu(builder->model, event->cpu)->switches += !builder->warming;
+}
+
 static void on_switch(Builder *builder, const Event *event)
 {
     enum { PREV_TID, PREV_STATE, NEXT_TID, PREV_NAME, PREV_PRIORITY, NEXT_NAME, NEXT_PRIORITY };
@@ -8,6 +13,7 @@ static void on_switch(Builder *builder, const Event *event)
         event->binding->is_text[PREV_STATE]
             ? task_state_from_letters(model_string(builder->model, arg_text(event, PREV_STATE)))
             : task_state_from_number(&event->binding->states, (uint64_t)arg(event, PREV_STATE));
+    count_switch(builder, event);
     ThreadId prev = identity_on_cpu(builder, event->cpu, arg_tid(event, PREV_TID));
     if (live_thread(builder, prev)->state == STATE_ZOMBIE)
         prev = identity_get(builder, arg_tid(event, PREV_TID));
@@ -28,6 +34,8 @@ static void on_switch_record(Builder *builder, const Event *event)
 {
     enum { OUT, PREEMPTED, OTHER_TID };
     const LiveThread *self = live_thread(builder, event->thread);
+    if (arg(event, OUT))
+        count_switch(builder, event);
     if (event->thread == THREAD_NONE || self->state == STATE_ZOMBIE)
         return;
     if (!arg(event, OUT)) {
