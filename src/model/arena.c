@@ -9,7 +9,7 @@
 #define GROWTH ((size_t)4 << 20)
 #define MAX_RESERVATION ((size_t)1 << (sizeof(size_t) > 4 ? 38 : 30))
 
-static size_t limit_share(int resource, size_t wanted, size_t divisor)
+static size_t limit_share(unsigned resource, size_t wanted, size_t divisor)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
