@@ -188,8 +188,7 @@ bool builder_event(Builder *builder, const EventHead *given, const uint64_t *val
         live_anomaly(builder, ANOMALY_TIME_BACKWARDS, head.cpu);
         head.time = builder->now;
     }
-    builder->now = head.time;
-    builder->warming = head.time < model->start;
+    live_set_time(builder, head.time);
     if (head.cpu < MAX_CPUS)
         note_cpu(builder, head.cpu);
     else
@@ -197,10 +196,8 @@ bool builder_event(Builder *builder, const EventHead *given, const uint64_t *val
 
     Binding *binding = &g_array_index(builder->bindings, Binding, head.class_id);
     const ThreadId thread = identify(builder, &head, binding, values);
-    if (!builder->warming) {
+    if (!builder->warming)
         event_store_add(builder->events, &head, thread, values);
-        model->end = head.time;
-    }
     const Handler *handler = binding->handler;
     if (handler && (head.cpu != CPU_NONE || handler->without_cpu)) {
         model->features |= handler->features;

@@ -113,7 +113,7 @@ static void a_spilled_arena_is_linked_not_copied(void)
     g_autoptr(Model) loaded = cache_load(key);
     g_assert(loaded);
     CU_ASSERT(memcmp(loaded + 1, model + 1, model->arena->used - sizeof(Model)) == 0);
-    g_utime(path, NULL);
+    utimensat(AT_FDCWD, path, NULL, 0);
     CU_ASSERT(loads(key));
 }
 

@@ -17,6 +17,16 @@ static void a_loss_makes_its_cpu_unknown(void)
     CHECK_INT(model->anomalies.count, 0);
 }
 
+static void a_short_loss_does_not_end_a_longer_one(void)
+{
+    g_autoptr(Model) model =
+        story_model("0 cpu0 start\n"
+                    "20 cpu0 lost to=50\n"
+                    "25 cpu0 lost to=30\n"
+                    "60 cpu0 sched_switch prev_tid=2 prev_state=1 next_tid=0\n");
+    CHECK_TEXT(story_states(model, 2), "0 unknown, 50 running, 60 sleeping");
+}
+
 static void a_wait_goes_on_after_a_loss_only_if_a_switch_proves_it(void)
 {
     g_autoptr(Model) model =
@@ -172,6 +182,7 @@ static void a_window_starts_in_the_right_states(void)
 
 const Test tests[] = {
     TEST(a_loss_makes_its_cpu_unknown),
+    TEST(a_short_loss_does_not_end_a_longer_one),
     TEST(a_wait_goes_on_after_a_loss_only_if_a_switch_proves_it),
     TEST(a_sleep_goes_on_after_a_loss_only_if_a_waking_proves_it),
     TEST(a_loss_ends_what_was_in_progress),

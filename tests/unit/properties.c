@@ -3,6 +3,7 @@
 #include "harness.h"
 #include "model/builder.h"
 #include "model/events.h"
+#include "story.h"
 
 #include <inttypes.h>
 
@@ -311,6 +312,86 @@ static void silent_losses_keep_the_invariants(void)
     }
 }
 
+/* Each # becomes a small number, each ^ a prev_state, and each @ a time that is near. */
+static const char *const nonsense[] = {
+    "sched_switch prev_tid=# prev_state=^ next_tid=# next_prio=#",
+    "sched_switch prev_tid=# prev_state=^ next_tid=#",
+    "tid=# perf_switch out=# preempted=0 other_tid=#",
+    "tid=# pid=# perf_switch out=0 preempted=0",
+    "sched_waking tid=# target_cpu=#",
+    "tid=# sched_wakeup tid=# target_cpu=#",
+    "sched_wakeup_new tid=# target_cpu=#",
+    "sched_migrate_task tid=# orig_cpu=# dest_cpu=#",
+    "sched_pi_setprio tid=# oldprio=# newprio=-#",
+    "sched_stat_iowait tid=# delay=#",
+    "sched_process_fork parent_tid=# child_tid=# child_pid=#",
+    "tid=# task_newtask pid=# clone_flags=0x#0000",
+    "sched_process_exec tid=# old_tid=# filename=/x",
+    "sched_process_exit tid=#",
+    "sched_process_free tid=#",
+    "signal_generate pid=# sig=#",
+    "lttng_statedump_process_state tid=# pid=# ppid=# status=#",
+    "syscall_entry_read",
+    "syscall_exit_read",
+    "irq_handler_entry irq=#",
+    "irq_handler_exit irq=#",
+    "softirq_raise vec=#",
+    "softirq_entry vec=#",
+    "softirq_exit vec=#",
+    "page_fault_entry",
+    "hrtimer_start hrtimer=# expires=@",
+    "hrtimer_expire_entry hrtimer=# now=@",
+    "block_rq_issue dev=# sector=# rwbs=#",
+    "block_rq_complete dev=# sector=#",
+    "cpuhp_enter cpu=# target=0",
+    "cpuhp_exit cpu=# ret=0",
+    "tid=# funcgraph_entry func=#",
+    "funcgraph_exit func=#",
+    "lost to=@ count=#",
+    "lost to=@ kind=not_started",
+};
+
+static void append_nonsense(GString *text, GRand *random, int time, const char *pattern)
+{
+    g_string_append_printf(text, "%d cpu%d ", time, g_rand_int_range(random, 0, 3));
+    for (; *pattern; pattern++)
+        if (*pattern == '#')
+            g_string_append_printf(text, "%d", g_rand_int_range(random, 0, 7));
+        else if (*pattern == '^')
+            g_string_append_printf(text, "%d", 1 << g_rand_int_range(random, 0, 9));
+        else if (*pattern == '@')
+            g_string_append_printf(text, "%d", time + g_rand_int_range(random, -20, 40));
+        else
+            g_string_append_c(text, *pattern);
+    g_string_append_c(text, '\n');
+}
+
+static bool resources_are_counted_right(const Run *run, uint32_t most)
+{
+    for (uint32_t id = 0; id < run->model->resources.count; id++) {
+        const Track *use = &model_resource(run->model, id)->use;
+        for (uint32_t i = 0; i < track_count(use); i++)
+            REQUIRE(track_slice(use, i).detail <= most, run, 0, track_slice(use, i).start);
+    }
+    return true;
+}
+
+static void nonsense_keeps_the_invariants(void)
+{
+    enum { LINES = 150 };
+    for (uint32_t seed = 0; seed < 2 * SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) text = g_string_new(seed % 4 ? "" : "from 200\nto 350\n");
+        for (int line = 0; line < LINES; line++)
+            append_nonsense(text, random, 100 + 2 * line + g_rand_int_range(random, 0, 4),
+                            nonsense[g_rand_int(random) % G_N_ELEMENTS(nonsense)]);
+        g_autoptr(Model) model = story_model(text->str);
+        const Run run = {.seed = seed, .model = model};
+        CU_ASSERT(invariants_hold(&run));
+        CU_ASSERT(resources_are_counted_right(&run, LINES));
+    }
+}
+
 static bool same_in_range(const Track *part, const Track *whole, Range range)
 {
     const TrackSummary a = track_summarise(part, range);
@@ -380,6 +461,7 @@ const Test tests[] = {
     TEST(fewer_kinds_of_event_invent_nothing),
     TEST(reported_losses_invent_nothing),
     TEST(silent_losses_keep_the_invariants),
+    TEST(nonsense_keeps_the_invariants),
     TEST(a_window_agrees_with_the_whole_trace),
     TEST(a_window_on_a_lossy_trace_invents_nothing),
     {0},

@@ -47,6 +47,7 @@ typedef struct {
     ThreadId last_seen; /* named by an event while `current` was not known */
     Time confirmed;     /* when `current` was last seen there */
     Time whole_since;   /* no switch can have been missed since; TIME_MAX if one may have */
+    Time lost_until;    /* the latest end of its losses */
     Time last_event;
     uint32_t waiting;
     uint32_t queue_epoch;
@@ -117,6 +118,13 @@ static inline LiveCpu *live_cpu(const Builder *builder, uint32_t cpu)
 static inline LiveResource *live_resource(const Builder *builder, uint32_t id)
 {
     return &g_array_index(builder->resources, LiveResource, id);
+}
+
+static inline void live_set_time(Builder *builder, Time time)
+{
+    builder->now = time;
+    builder->warming = time < builder->model->start;
+    builder->model->end = MAX(builder->model->end, time);
 }
 
 /* live.c: records. The Live* pointers above hold only until the next one is added. */

@@ -87,20 +87,23 @@ void loss_apply(Builder *builder, Loss loss)
     if (before_trace || loss.from > builder->stop)
         return;
     loss.from = CLAMP(loss.from, builder->origin, TIME_MAX);
+    if (placed && loss.from > builder->now)
+        live_set_time(builder, loss.from);
     loss.to = placed ? CLAMP(loss.to, loss.from, TIME_MAX) : loss.from;
 
     if (loss.kind != LOSS_NOT_STARTED && (!builder->warming || loss.to > model->start))
         record_loss(builder, loss);
     if (!placed || loss.kind == LOSS_USER)
         return;
-    if (loss.kind == LOSS_NOT_STARTED && live_cpu(builder, loss.cpu)->current != THREAD_NONE)
+    LiveCpu *cpu = live_cpu(builder, loss.cpu);
+    if (loss.kind == LOSS_NOT_STARTED && cpu->current != THREAD_NONE)
         return;
     state_lose_cpu(builder, loss.cpu, loss.from);
-    live_cpu(builder, loss.cpu)->whole_since = loss.to;
+    cpu->whole_since = cpu->lost_until = MAX(loss.to, cpu->lost_until);
     if (loss.kind == LOSS_NOT_STARTED)
         return;
-    builder->lost_cpus += !live_cpu(builder, loss.cpu)->lost;
-    live_cpu(builder, loss.cpu)->lost = true;
+    builder->lost_cpus += !cpu->lost;
+    cpu->lost = true;
     forget_pending(builder, loss);
     if (loss.to > loss.from)
         add_hole(builder->holes, (Range){loss.from, loss.to});

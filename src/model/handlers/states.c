@@ -187,7 +187,8 @@ void state_claim_cpu(Builder *builder, uint32_t cpu, ThreadId id)
         live_anomaly(builder, ANOMALY_WRONG_THREAD, cpu);
         state_lose_cpu(builder, cpu, live_cpu(builder, cpu)->confirmed);
     }
-    Time since = MIN(live_cpu(builder, cpu)->whole_since, builder->now);
+    const Time unknown_from = track_last(&model_cpu(builder->model, cpu)->occupancy).start;
+    Time since = MIN(MAX(live_cpu(builder, cpu)->whole_since, unknown_from), builder->now);
     if (id >= THREAD_FIRST) {
         const LiveThread *live = live_thread(builder, id);
         if (live->state == STATE_RUNNING)
