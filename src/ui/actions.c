@@ -53,6 +53,7 @@ const Action actions[] = {
     {"sort", "[cpu|wait|name|pid|first]", "o", N_("sort the rows; in Stats, by a column"), run_sort},
     {"group", "[process|name|tree]", "G", N_("group the threads"), run_group},
     {"threads", "[active|all]", "A", N_("show the threads that never ran, or not"), run_threads},
+    {"focus", "[off|on]", "v", N_("only threads that are busy on screen"), run_focus},
     {"scroll", "N", NULL, N_("scroll so that N rows are above the screen"), run_scroll},
 
     {"view timeline", NULL, "1", N_("the timeline"), run_view, VIEW_TIMELINE, .heading = N_("Views")},

@@ -87,27 +87,6 @@ void app_say(App *app, Role role, const char *format, ...)
     app->message_role = role;
 }
 
-static void greet(App *app)
-{
-    const Model *model = app->model;
-    const guint count = app_findings(app)->len;
-    g_autofree char *key = settings_keys(app->settings, "view findings", 1);
-    if (app->settings->mistakes->len > 0)
-        app_say(app, ROLE_ERROR, "%s", (char *)app->settings->mistakes->pdata[0]);
-    else if (model->warnings.count > 0)
-        app_say(app, ROLE_ERROR, _("Not all is well with this trace: press %s to see why"), key);
-    else if (!model_has(model, FEATURE_SWITCH))
-        app_say(app, ROLE_WARNING, _("No scheduler events: record %s"),
-                lack_events(model, FEATURE_SWITCH));
-    else if (count > 0)
-        app_say(
-            app, ROLE_WARNING,
-            ngettext("%u finding: press %s to see it", "%u findings: press %s to see them", count),
-            count, key);
-    else
-        app_say(app, ROLE_DIM, "%s", _("No findings"));
-}
-
 void app_stop_loading(App *app)
 {
     app->loading = app->rows->loading = false;
@@ -122,7 +101,10 @@ void app_stop_loading(App *app)
     rows_rebuild(app->rows);
     for (guint i = 0; i < app->settings->defaults->len; i++)
         commands_run(app, app->settings->defaults->pdata[i], NULL);
-    greet(app);
+    if (app->settings->mistakes->len > 0)
+        app_say(app, ROLE_ERROR, "%s", (char *)app->settings->mistakes->pdata[0]);
+    if (app->axis.whole && app->axis.cursor == app->model->start)
+        app->axis.cursor += range_length(model_range(app->model)) / 2;
     find_again(app);
 }
 
@@ -219,6 +201,7 @@ void app_show_view(App *app, ViewId view)
         app->before_help = app->view;
     if (view == VIEW_STATS || view == VIEW_FINDINGS)
         fix_range(&app->axis);
+    app->findings_seen |= view == VIEW_FINDINGS && !app->loading;
     if (view == VIEW_STATS && app->loading)
         stats_forget(app->stats);
     app->view = view;

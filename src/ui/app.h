@@ -88,13 +88,15 @@ typedef struct {
     Range findings_range;
     List finding_list;
     List event_list;
+    guint fields_skipped; /* by scrolling it sideways */
     List help_list;
 
     Prompt prompt;
     char *message;
     Role message_role;
-    char *clipboard; /* for the terminal to pass on */
-    int key_depth;   /* of `keys` commands inside each other */
+    bool findings_seen; /* until then the status line points to them */
+    char *clipboard;    /* for the terminal to pass on */
+    int key_depth;      /* of `keys` commands inside each other */
 
     /* Left by the last drawing: what the mouse would hit, and the overview strip. */
     GArray *targets;

@@ -109,6 +109,15 @@ bool run_threads(const Call *call, GError **error)
     return true;
 }
 
+bool run_focus(const Call *call, GError **error)
+{
+    int on;
+    if (!call_choice(call, call->app->rows->focused, &on, error))
+        return false;
+    rows_focus(call->app->rows, on, call->app->axis.view);
+    return true;
+}
+
 bool run_scroll(const Call *call, GError **error)
 {
     uint64_t count;

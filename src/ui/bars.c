@@ -91,6 +91,14 @@ static Paint paint_from_right(const Look *look, int filled, Role role, Role behi
                    STYLE(role, behind, ATTRIBUTE_REVERSE)};
 }
 
+/* A slice much shorter than a cell is drawn like its kind, even where it crosses into the next. */
+static bool is_edge_of_bar(const Look *look, Slice slice, uint32_t state)
+{
+    return slice.state == state &&
+           slice_overlap(slice, look->range) == look->summary.in_state[state] &&
+           slice.end - slice.start >= range_length(look->range) / 2;
+}
+
 /* The part of the cell that is in `state`, over a colour for the rest. */
 static Paint paint_share(const Look *look, uint32_t state, Role role, Role behind)
 {
@@ -100,11 +108,9 @@ static Paint paint_share(const Look *look, uint32_t state, Role role, Role behin
         return (Paint){look->glyphs->widths[8], STYLE(role)};
     const Slice first = first_slice(look);
     const Slice last = last_slice(look);
-    if (first.state == state && slice_overlap(first, look->range) == time &&
-        first.start <= look->range.from)
+    if (first.start <= look->range.from && is_edge_of_bar(look, first, state))
         return (Paint){look->glyphs->widths[filled], STYLE(role, behind)};
-    if (last.state == state && slice_overlap(last, look->range) == time &&
-        last.end >= look->range.to)
+    if (last.end >= look->range.to && is_edge_of_bar(look, last, state))
         return paint_from_right(look, filled, role, behind);
     return (Paint){look->glyphs->heights[filled], STYLE(role, behind)};
 }
@@ -460,7 +466,7 @@ static void colour_boosts(const Painter *painter, ThreadId id, int y)
         CanvasCell *cell = canvas_at(painter->canvas, painter->x + column, y);
         if (track_sweep_next(&sweep, painter->edges[column + 1]).in_state[PRIORITY_BOOSTED] &&
             cell && cell->style.foreground == ROLE_RUNNING)
-            cell->style.foreground = ROLE_WARNING;
+            cell->style.foreground = ROLE_BOOSTED;
     }
 }
 

@@ -27,7 +27,8 @@ Command run_goto, run_zoom, run_zoom_all, run_zoom_to, run_pan, run_step, run_st
     run_range, run_back, run_waker, run_wakee, run_explain, run_path, run_pane;
 
 /* arrange.c */
-Command run_select, run_fold, run_fold_all, run_pin, run_group, run_sort, run_threads, run_scroll;
+Command run_select, run_fold, run_fold_all, run_pin, run_group, run_sort, run_threads, run_focus,
+    run_scroll;
 
 /* find.c */
 Command run_search, run_match, run_filter;

@@ -222,12 +222,8 @@ static void add_overall(GArray *out, const App *app)
     if (time >= model->state_dump.from && time < model->state_dump.to)
         sentences_add(out, PLACE_NONE, true, "%s",
                       _("The tracer is listing the threads that already exist"));
-    g_autofree char *down = settings_keys(app->settings, "down", 1);
-    g_autofree char *up = settings_keys(app->settings, "up", 1);
-    sentences_add(
-        out, PLACE_NONE, true,
-        _("Select a CPU or a thread with the arrows, or %s and %s, to see what it is doing"), down,
-        up);
+    sentences_add(out, PLACE_NONE, true, "%s",
+                  _("The arrows select a CPU or a thread, and move the cursor"));
 }
 
 static void add_call(GArray *out, const App *app, RowKey key)

@@ -34,7 +34,13 @@ static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool sele
                 selected ? style : STYLE(match ? ROLE_WARNING : ROLE_ACCENT));
     g_autoptr(GString) fields = g_string_new(NULL);
     event_append_fields(fields, model, event);
-    canvas_text(canvas, x + name_width + 1, y, canvas->columns, fields->str, style);
+    const char *shown = fields->str;
+    for (guint i = 0; i < app->fields_skipped && strchr(shown, ' '); i++)
+        shown = strchr(shown, ' ') + 1;
+    x += name_width + 1;
+    if (shown > fields->str)
+        x = canvas_text(canvas, x, y, 1, "…", quiet);
+    canvas_text(canvas, x, y, canvas->columns, shown, style);
     view_add_target(app, line, TARGET_EVENT, event);
 }
 
@@ -43,9 +49,7 @@ void events_draw_list(App *app, Canvas *canvas, Area area)
     List *list = &app->event_list;
     const guint count = event_count(app->model);
     list->selected = app_event(app);
-    /* After a jump, what led up to the event matters as much as what follows. */
-    if (list->selected + 1 < list->scroll || list->selected > list->scroll + (guint)area.height)
-        list->scroll = list->selected - MIN(list->selected, (guint)area.height / 2);
+    list_centre_if_far(list, area.height);
     list_reveal(list, area.height, count);
     for (int line = 0; line < area.height && list->scroll + (guint)line < count; line++)
         draw_event(app, canvas, list->scroll + (guint)line, area.y + line,
@@ -54,6 +58,12 @@ void events_draw_list(App *app, Canvas *canvas, Area area)
 
 void events_move(App *app, Motion motion)
 {
+    enum { MAX_SKIPPED = 16 };
+    if (motion >= MOVE_LEFT) {
+        app->fields_skipped = motion == MOVE_LEFT ? MAX(app->fields_skipped, 1) - 1
+                                                  : MIN(app->fields_skipped + 1, MAX_SKIPPED);
+        return;
+    }
     app->event_list.selected = app_event(app);
     list_move(&app->event_list, motion, event_count(app->model));
     app_set_event(app, app->event_list.selected);
@@ -104,7 +114,7 @@ static const Hint *hints(const App *app)
     static const Hint list[] = {{"open", N_("show on the timeline")},
                                 {"search", N_("search")},
                                 {"next match", N_("next")},
-                                {"goto", N_("go to a time")},
+                                {"right", N_("more fields")},
                                 {0}};
     (void)app;
     return list;

@@ -64,7 +64,7 @@ static void add_glyphs(GArray *lines, const Glyphs *glyphs)
         {glyphs->stopped, ROLE_STOPPED, _("stopped")},
         {glyphs->zombie, ROLE_DIM, _("zombie")},
         {glyphs->unknown, ROLE_DIM, _("unknown: not yet seen, or events were lost")},
-        {glyphs->widths[8], ROLE_WARNING, _("running at an inherited priority")},
+        {glyphs->widths[8], ROLE_BOOSTED, _("running at an inherited priority")},
         {glyphs->widths[8], ROLE_SYSCALL, _("in a system call, when zoomed in")},
         {glyphs->widths[8], ROLE_IRQ, _("in an IRQ")},
         {glyphs->widths[8], ROLE_SOFTIRQ, _("in a softirq")},

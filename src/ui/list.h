@@ -39,3 +39,11 @@ static inline void list_reveal(List *list, int page, guint count)
     list->scroll = MIN(list->scroll, MAX(count, lines) - lines);
     list->scroll = CLAMP(list->scroll, MAX(list->selected + 1, lines) - lines, list->selected);
 }
+
+/* After a jump, what is on both sides of the selection is worth seeing. */
+static inline void list_centre_if_far(List *list, int page)
+{
+    const guint lines = (guint)MAX(page, 1);
+    if (list->selected + 1 < list->scroll || list->selected > list->scroll + lines)
+        list->scroll = list->selected - MIN(list->selected, lines / 2);
+}

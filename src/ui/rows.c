@@ -124,9 +124,19 @@ static int64_t rank_of(const Rows *rows, const Thread *thread)
         return thread->first_active == TIME_NONE ? TIME_MAX : thread->first_active;
     if (rows->sorting >= SORT_NAME)
         return rows->sorting == SORT_PID ? thread->tid : 0;
-    const TrackSummary all = track_summarise(&thread->states, model_range(rows->model));
+    const TrackSummary all =
+        track_summarise(&thread->states, rows->focused ? rows->focus : model_range(rows->model));
     return rows->sorting == SORT_CPU ? -all.in_state[STATE_RUNNING]
                                      : -all.in_state[STATE_WOKEN] - all.in_state[STATE_PREEMPTED];
+}
+
+static bool is_active_in(const Thread *thread, Range range)
+{
+    if (!thread_lives_in(thread, range))
+        return false;
+    const TrackSummary summary = track_summarise(&thread->states, range);
+    return summary.in_state[STATE_RUNNING] || summary.in_state[STATE_WOKEN] ||
+           summary.in_state[STATE_PREEMPTED];
 }
 
 static bool is_shown(Rows *rows, ThreadId id)
@@ -134,7 +144,8 @@ static bool is_shown(Rows *rows, ThreadId id)
     const Thread *thread = model_thread(rows->model, id);
     if (id == rows->revealed)
         return true;
-    if (!thread_lives_in(thread, model_range(rows->model)))
+    if (!thread_lives_in(thread, model_range(rows->model)) ||
+        (rows->focused && !is_active_in(thread, rows->focus)))
         return false;
     if (rows->wanted)
         return id < rows->wanted->len && rows->wanted->data[id];
@@ -312,6 +323,17 @@ void rows_rebuild(Rows *rows)
         add_groups(rows, entries);
     if (!find_row(rows, selected.key, selected.pinned ? 0 : rows->pins->len, &rows->selected))
         rows->selected = MIN(rows->selected, rows->list->len - 1);
+}
+
+void rows_focus(Rows *rows, bool focused, Range range)
+{
+    if (focused == rows->focused && (!focused || memcmp(&range, &rows->focus, sizeof range) == 0))
+        return;
+    rows->focused = focused;
+    rows->focus = range;
+    if (rows_selected(rows)->key.kind >= ROW_THREAD)
+        rows->revealed = rows_selected(rows)->key.id;
+    rows_rebuild(rows);
 }
 
 static void open_above(Rows *rows, RowKey key)

@@ -22,6 +22,8 @@ typedef struct {
     Sorting sorting;
     bool show_all;      /* even threads that never ran */
     GByteArray *wanted; /* by thread: the filter's or the path's choice; NULL for all */
+    bool focused;       /* on the threads that run or wait for a CPU in `focus` */
+    Range focus;
     bool with_path;
     bool loading;      /* so groups cannot be summed up once and for all */
     GHashTable *folds; /* RowKey, as gint64, to whether it is open; where the user has said */
@@ -45,6 +47,8 @@ void rows_free(Rows *rows);
 
 /* After a change to the model or to the choices above. The selection stays on its row. */
 void rows_rebuild(Rows *rows);
+/* Rebuilds if need be. The selected thread stays, whatever it does in the range. */
+void rows_focus(Rows *rows, bool focused, Range range);
 void rows_set_open(Rows *rows, RowKey key, bool open);
 /* Whether it has been folded or unfolded, rather than left as it started. */
 bool rows_was_told(const Rows *rows, RowKey key);

@@ -90,12 +90,34 @@ static char *status_text(const App *app)
                  time_format_duration(range_length(axis_range(&app->axis))).text);
     if (app->search)
         add_search(status, app);
+    if (app->rows->focused && app->view == VIEW_TIMELINE)
+        add_fact(status, "%s", _("only threads busy on screen"));
     if (filter)
         add_fact(status, _("filter: %s"), filter);
-    if (status->len == 0 && app->view == VIEW_TIMELINE)
+    if (status->len == 0 && app->view == VIEW_TIMELINE && app->findings_seen)
         add_fact(status, "%s",
                  axis_format(&app->axis, app->axis.cursor, axis_decimals(&app->axis)).text);
     return g_string_free(status, FALSE);
+}
+
+/* What there is to know about a trace that has just been opened. */
+static Label greeting(App *app, Role *role)
+{
+    const Model *model = app->model;
+    const guint count = app_findings(app)->len;
+    g_autofree char *key = settings_keys(app->settings, "view findings", 1);
+    *role = model->warnings.count > 0 ? ROLE_ERROR : ROLE_WARNING;
+    if (model->warnings.count > 0)
+        return label_printf(_("Problems in reading: press %s to see them"), key);
+    if (!model_has(model, FEATURE_SWITCH))
+        return label_printf(_("No scheduler events: record %s"),
+                            lack_events(model, FEATURE_SWITCH));
+    if (count > 0)
+        return label_printf(
+            ngettext("%u finding: press %s to see it", "%u findings: press %s to see them", count),
+            count, key);
+    *role = ROLE_DIM;
+    return label_printf("%s", _("No findings"));
 }
 
 static int hint_width(const App *app, const Canvas *canvas, const Hint *hint)
@@ -137,7 +159,7 @@ static void draw_hints(const App *app, Canvas *canvas, int room)
         x = draw_hint(app, canvas, x, &always[i]);
 }
 
-static void draw_status(const App *app, Canvas *canvas)
+static void draw_status(App *app, Canvas *canvas)
 {
     const int y = canvas->rows - 1;
     canvas_fill(canvas, 0, y, canvas->columns, ' ', STYLE_PLAIN);
@@ -145,10 +167,12 @@ static void draw_status(const App *app, Canvas *canvas)
         prompt_draw(&app->prompt, canvas, y);
         return;
     }
-    g_autofree char *status = status_text(app);
-    const int end = canvas_text(
-        canvas, 1, y, canvas->columns, app->message ? app->message : status,
-        app->message ? STYLE(app->message_role, ROLE_DEFAULT, ATTRIBUTE_BOLD) : STYLE_PLAIN);
+    g_autofree char *status = app->message ? g_strdup(app->message) : status_text(app);
+    Role role = app->message ? app->message_role : ROLE_DEFAULT;
+    const Label greeted =
+        !*status && app->view == VIEW_TIMELINE ? greeting(app, &role) : (Label){""};
+    const int end = canvas_text(canvas, 1, y, canvas->columns, *status ? status : greeted.text,
+                                STYLE(role, ROLE_DEFAULT, role > ROLE_DIM ? ATTRIBUTE_BOLD : 0));
     draw_hints(app, canvas, canvas->columns - end - 1);
 }
 

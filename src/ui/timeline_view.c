@@ -48,31 +48,36 @@ static void draw_match_ticks(const App *app, Canvas *canvas, int x, int y)
     }
 }
 
-static void tint_range(const App *app, Canvas *canvas, int y)
+static void tint(Canvas *canvas, Area line, Role background)
 {
-    const Range range = axis_range(&app->axis);
-    const int last = MIN(axis_column(&app->axis, range.to), app->axis.columns - 1);
-    for (int column = MAX(axis_column(&app->axis, range.from), 0);
-         axis_is_marked(&app->axis) && column <= last; column++) {
-        CanvasCell *cell = canvas_at(canvas, app_gutter(app) + column, y);
+    for (int x = line.x; x < line.x + line.width; x++) {
+        CanvasCell *cell = canvas_at(canvas, x, line.y);
         if (cell && cell->style.background == ROLE_DEFAULT)
-            cell->style.background = ROLE_RANGE;
+            cell->style.background = (uint8_t)background;
     }
 }
 
-/* A glyph in the middle of a number would make it read as another. */
-static void put_on_ruler(Canvas *canvas, int x, int y, int left, gunichar glyph, Style style)
+static void tint_range(const App *app, Canvas *canvas, int y)
 {
-    for (int direction = -1;
-         direction <= 1 && canvas_at(canvas, x, y) && canvas_at(canvas, x, y)->character < 0x80 &&
-         strchr("0123456789.:+", (int)canvas_at(canvas, x, y)->character);
-         direction += 2)
-        for (int at = x + direction; at >= left && at < canvas->columns; at += direction) {
-            CanvasCell *cell = canvas_at(canvas, at, y);
-            if (cell->character >= 0x80 || !strchr("0123456789.:+", (int)cell->character))
-                break;
-            cell->character = ' ';
-        }
+    const Range range = axis_range(&app->axis);
+    const int first = MAX(axis_column(&app->axis, range.from), 0);
+    const int last = MIN(axis_column(&app->axis, range.to), app->axis.columns - 1);
+    if (axis_is_marked(&app->axis))
+        tint(canvas, (Area){app_gutter(app) + first, y, last - first + 1, 1}, ROLE_RANGE);
+}
+
+static bool is_in_number(const CanvasCell *cell)
+{
+    return cell && cell->character > ' ' && cell->character < 0x80 &&
+           strchr("0123456789.:+", (int)cell->character);
+}
+
+/* A glyph in the middle of a number would make it read as another, so the number goes. */
+static void put_on_ruler(Canvas *canvas, int x, int y, gunichar glyph, Style style)
+{
+    for (int step = -1; step <= 1 && is_in_number(canvas_at(canvas, x, y)); step += 2)
+        for (int at = x + step; is_in_number(canvas_at(canvas, at, y)); at += step)
+            canvas_at(canvas, at, y)->character = ' ';
     canvas_put(canvas, x, y, glyph, style);
 }
 
@@ -93,15 +98,15 @@ static void draw_ruler(App *app, Canvas *canvas, int y)
         for (int i = 0; i < 2; i++) {
             const int edge = i ? MAX(column, other) : MIN(column, other);
             if (edge >= 0 && edge < axis->columns)
-                put_on_ruler(canvas, x + edge, y, x, i ? ']' : '[', STYLE(ROLE_ACCENT));
+                put_on_ruler(canvas, x + edge, y, i ? ']' : '[', STYLE(ROLE_ACCENT));
         }
     }
     for (guint i = 0; i < app->bookmarks->len; i++)
         if (bookmark_in_view(app, i))
             put_on_ruler(canvas,
                          x + axis_column(axis, g_array_index(app->bookmarks, Bookmark, i).time), y,
-                         x, canvas->glyphs->bookmark, STYLE(ROLE_WARNING));
-    put_on_ruler(canvas, x + axis_column(axis, axis->cursor), y, x, canvas->glyphs->cursor,
+                         canvas->glyphs->bookmark, STYLE(ROLE_WARNING));
+    put_on_ruler(canvas, x + axis_column(axis, axis->cursor), y, canvas->glyphs->cursor,
                  STYLE(ROLE_ACCENT, ROLE_DEFAULT, ATTRIBUTE_BOLD));
     tint_range(app, canvas, y);
     view_add_target(app, (Area){x, y, axis->columns, 1}, TARGET_RULER, 0);
@@ -219,6 +224,8 @@ static void draw_row(App *app, const Painter *painter, guint index, int y)
                        STYLE(ROLE_HIGHLIGHT, ROLE_DEFAULT, ATTRIBUTE_BOLD | ATTRIBUTE_REVERSE));
     }
     tint_range(app, painter->canvas, y);
+    if (index == app->rows->selected)
+        tint(painter->canvas, (Area){painter->x, y, painter->columns, 1}, ROLE_PANEL);
     view_add_target(app, (Area){painter->x, y, painter->columns, 1}, TARGET_BARS, index);
 }
 
@@ -230,6 +237,7 @@ static guint draw_rows(App *app, Canvas *canvas, Area area)
     const guint fixed =
         2 * rows->sticky <= height ? rows->sticky : MIN(rows->pins->len, height / 2);
     List list = {rows->selected >= fixed ? rows->selected - fixed : rows->scroll, rows->scroll, 0};
+    list_centre_if_far(&list, (int)(height - fixed));
     list_reveal(&list, (int)(height - fixed), rows->list->len - fixed);
     rows->scroll = list.scroll;
     rows->page = list.page;
@@ -271,7 +279,7 @@ static void draw_legend(const App *app, Canvas *canvas, int y, int end)
         {glyphs->sleeping, ROLE_DIM, _("sleeping"), true},
         {glyphs->blocked, ROLE_BLOCKED, _("blocked"), true},
         {glyphs->unknown, ROLE_DIM, _("unknown"), true},
-        {glyphs->heights[3], ROLE_RUNNING, _("ran part of the time"), true},
+        {glyphs->heights[3], ROLE_RUNNING, _("ran partly"), true},
         {glyphs->widths[8], ROLE_SYSCALL, _("system call"), model_has(app->model, FEATURE_SYSCALL)},
         {glyphs->widths[8], ROLE_IRQ, _("IRQ"), model_has(app->model, FEATURE_IRQ)},
         {glyphs->widths[8], ROLE_SOFTIRQ, _("softirq"), model_has(app->model, FEATURE_SOFTIRQ)},
@@ -280,7 +288,9 @@ static void draw_legend(const App *app, Canvas *canvas, int y, int end)
     int x = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
         const Label name = label_printf(" %s ", entries[i].name);
-        if (!entries[i].wanted || x + 2 + canvas_measure(canvas, name.text) > end)
+        if (x + 2 + canvas_measure(canvas, name.text) > end)
+            break;
+        if (!entries[i].wanted)
             continue;
         canvas_put(canvas, x, y, ' ', STYLE_PLAIN);
         canvas_put(canvas, x + 1, y, entries[i].glyph, STYLE(entries[i].role));
@@ -320,6 +330,7 @@ static void draw(App *app, Canvas *canvas, Area area)
     const int pane = pane_lines(app, canvas, app->fit_height ? TALL : area.height);
     const int top = area.y + 2 + note_lines(app);
     const int bottom = area.y + area.height - (pane > 0 ? pane + 1 : 0);
+    rows_focus(app->rows, app->rows->focused, app->axis.view);
     widget_overview(app, canvas, area.y);
     draw_ruler(app, canvas, area.y + 1);
     draw_notes(app, canvas, area.y + 2);
@@ -330,6 +341,7 @@ static void draw(App *app, Canvas *canvas, Area area)
 
 static int height(App *app, const Canvas *canvas)
 {
+    rows_focus(app->rows, app->rows->focused, app->axis.view);
     return 2 + note_lines(app) + (int)MIN(app->rows->list->len, CANVAS_MAX_ROWS) + 1 +
            pane_lines(app, canvas, TALL);
 }
@@ -417,11 +429,17 @@ static const Hint *hints(const App *app)
                                     {"explain", N_("explain")},
                                     {"cancel", N_("clear")},
                                     {0}};
-    static const Hint usual[] = {{"explain", N_("explain")},  {"zoom in", N_("zoom in")},
-                                 {"zoom out", N_("out")},     {"search", N_("search")},
-                                 {"next change", N_("step")}, {"waker", N_("waker")},
-                                 {"mark", N_("mark")},        {"filter", N_("filter")},
-                                 {"next pane", N_("events")}, {0}};
+    static const Hint usual[] = {{"explain", N_("explain")},
+                                 {"zoom in", N_("zoom in")},
+                                 {"zoom out", N_("out")},
+                                 {"search", N_("search")},
+                                 {"next change", N_("step")},
+                                 {"waker", N_("waker")},
+                                 {"mark", N_("mark")},
+                                 {"focus", N_("busy threads")},
+                                 {"filter", N_("filter")},
+                                 {"next pane", N_("events")},
+                                 {0}};
     if (app->pane_focused)
         return in_pane;
     if (axis_is_marked(&app->axis))

@@ -113,6 +113,10 @@ void view_script_write(FILE *file, App *app)
     put_choice(file, "sort", (int)app->rows->sorting);
     put_choice(file, "threads", app->rows->show_all);
     put_subjects(file, app);
+    if (app->rows->focused) {
+        put_range(file, "zoom", app->axis.view);
+        put(file, "focus on");
+    }
     put_rows(file, app);
     put_range(file, "zoom", app->axis.view);
     put(file, "goto %s", EXACT(app->axis.cursor));
