@@ -36,3 +36,8 @@ include tests/binary_formats.inc
 include tests/text_formats.inc
 include tests/simulator.inc
 include bench/Makefile.inc
+
+# For scripts/lint: `make src/main.tidy` runs clang-tidy on src/main.c.
+%.tidy: %.c config.h
+	$(AM_V_at)clang-tidy --quiet $< -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) -std=c11 \
+		-fno-caret-diagnostics

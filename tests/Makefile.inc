@@ -3,6 +3,13 @@
 UNIT_TESTS =
 END_TO_END_TESTS =
 
+if !HAVE_CUNIT
+$(libtests_a_OBJECTS): no-cunit
+.PHONY: no-cunit
+no-cunit:
+	@echo 'The tests need CUnit (libcunit1-dev). Install it and run configure again.' >&2; exit 1
+endif
+
 check_LIBRARIES = libtests.a
 libtests_a_SOURCES = tests/unit/harness.c tests/unit/harness.h
 UNIT_LINK = libtests.a $(LDADD) $(CUNIT_LIBS)
@@ -25,7 +32,8 @@ clean-local:
 check_DATA = test-traces/stamp $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS) $(END_TO_END_TESTS)
 TEST_EXTENSIONS = .test .py
-PY_LOG_COMPILER = python3 -B
+# With -v the log names each test and its result, which scripts/count-tests adds up.
+PY_LOG_COMPILER = $(SHELL) -c 'exec python3 -B "$$0" -v'
 AM_TESTS_ENVIRONMENT = export SCHEDVIEW='$(abs_builddir)/schedview' \
 	TEST_TRACES='$(abs_builddir)/test-traces' TEST_BUILD='$(abs_builddir)';
 CLEANFILES += $(UNIT_TESTS)
