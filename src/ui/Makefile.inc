@@ -24,6 +24,8 @@ libschedview_a_SOURCES += \
 	src/ui/mouse.c \
 	src/ui/mouse.h \
 	src/ui/navigate.c \
+	src/ui/paint.c \
+	src/ui/paint.h \
 	src/ui/path.c \
 	src/ui/path.h \
 	src/ui/picture.c \

@@ -1,325 +1,9 @@
 #include "ui/bars.h"
 
 #include "model/events.h"
+#include "ui/paint.h"
 
 #include <glib/gi18n.h>
-
-typedef enum {
-    TAG_NONE,
-    TAG_THREAD,
-    TAG_MODE,
-    TAG_SLEEP,
-    TAG_WAIT,
-    TAG_FUNCTION,
-    TAG_NUMBER,
-    TAG_OFFLINE
-} TagKind;
-
-/* A cell as painted. Neighbours with the same tag make a bar that its label is written in. */
-typedef struct {
-    gunichar glyph;
-    Style style;
-    TagKind tag;
-    uint32_t subject;
-} Paint;
-
-/* A cell as it is in the track. */
-typedef struct {
-    const Painter *painter;
-    const Glyphs *glyphs;
-    const Track *track;
-    RowKey key;
-    int column;
-    Range range;
-    TrackSummary summary;
-} Look;
-
-static const Paint blank = {' '};
-
-Role role_of_thread(const Model *model, ThreadId id)
-{
-    const Thread *thread = model_thread(model, id);
-    const int32_t pid = thread_pid(model, thread);
-    const uint32_t hue = (uint32_t)(pid == TID_NONE ? thread->tid : pid) * 5 + 4;
-    return ROLE_PROCESS + hue % PROCESS_HUES * PROCESS_SHADES +
-           (uint32_t)thread->tid % PROCESS_SHADES;
-}
-
-Role role_of_mode(uint32_t mode)
-{
-    return mode >= MODE_SYSCALL ? ROLE_SYSCALL + mode - MODE_SYSCALL : ROLE_RUNNING;
-}
-
-Role role_of_state(uint32_t state)
-{
-    static const Role roles[TRACK_STATES] = {ROLE_FAINT, ROLE_RUNNING, ROLE_RUNNABLE, ROLE_RUNNABLE,
-                                             ROLE_FAINT, ROLE_BLOCKED, ROLE_STOPPED,  ROLE_DIM};
-    return roles[state];
-}
-
-gunichar glyph_of_state(const Glyphs *glyphs, uint32_t state)
-{
-    const gunichar table[TRACK_STATES] = {glyphs->unknown,  glyphs->widths[8], glyphs->runnable,
-                                          glyphs->runnable, glyphs->sleeping,  glyphs->blocked,
-                                          glyphs->stopped,  glyphs->zombie};
-    return table[state];
-}
-
-/* Activity never rounds down to nothing. */
-static int eighths(Time part, Time whole)
-{
-    const int rounded = (int)(8 * (double)part / (double)MAX(whole, 1) + 0.5);
-    return CLAMP(rounded, 1, 8);
-}
-
-static Slice first_slice(const Look *look)
-{
-    return track_slice(look->track, look->summary.first);
-}
-
-static Slice last_slice(const Look *look)
-{
-    return track_slice(look->track, look->summary.first + look->summary.count - 1);
-}
-
-/* There are no blocks that fill from the right, but reversing one from the left makes one. */
-static Paint paint_from_right(const Look *look, int filled, Role role, Role behind)
-{
-    if (look->glyphs == &ascii_glyphs)
-        return (Paint){look->glyphs->widths[filled], STYLE(role, behind)};
-    return (Paint){look->glyphs->widths[MAX(8 - filled, 1)],
-                   STYLE(role, behind, ATTRIBUTE_REVERSE)};
-}
-
-/* A slice much shorter than a cell is drawn like its kind, even where it crosses into the next. */
-static bool is_edge_of_bar(const Look *look, Slice slice, uint32_t state)
-{
-    return slice.state == state &&
-           slice_overlap(slice, look->range) == look->summary.in_state[state] &&
-           slice.end - slice.start >= range_length(look->range) / 2;
-}
-
-/* The part of the cell that is in `state`, over a colour for the rest. */
-static Paint paint_share(const Look *look, uint32_t state, Role role, Role behind)
-{
-    const Time time = look->summary.in_state[state];
-    const int filled = eighths(time, range_length(look->range));
-    if (filled == 8)
-        return (Paint){look->glyphs->widths[8], STYLE(role)};
-    const Slice first = first_slice(look);
-    const Slice last = last_slice(look);
-    if (first.start <= look->range.from && is_edge_of_bar(look, first, state))
-        return (Paint){look->glyphs->widths[filled], STYLE(role, behind)};
-    if (last.end >= look->range.to && is_edge_of_bar(look, last, state))
-        return paint_from_right(look, filled, role, behind);
-    return (Paint){look->glyphs->heights[filled], STYLE(role, behind)};
-}
-
-static Paint tagged(const Look *look, Paint paint, TagKind tag, uint32_t subject)
-{
-    if (paint.glyph == look->glyphs->widths[8] && !paint.style.attributes) {
-        paint.tag = tag;
-        paint.subject = subject;
-    }
-    return paint;
-}
-
-static Paint paint_unknown(const Look *look)
-{
-    return (Paint){look->glyphs->unknown, STYLE(ROLE_FAINT)};
-}
-
-static Role role_of_owner(const Look *look, uint32_t owner)
-{
-    if (look->key.kind == ROW_CALLS)
-        return ROLE_PROCESS + owner * 3 % PROCESS_HUES * PROCESS_SHADES +
-               look->key.depth % PROCESS_SHADES;
-    return owner == look->painter->highlighted ? ROLE_HIGHLIGHT
-                                               : role_of_thread(look->painter->model, owner);
-}
-
-/* CPUs and call stacks, where each slice belongs to a thread or a function. */
-static Paint paint_owned(const Look *look)
-{
-    const Time *in_state = look->summary.in_state;
-    Slice longest;
-    if (in_state[TRACK_ACTIVE] == 0 ||
-        !track_longest(look->track, look->range, &look->summary, &longest)) {
-        if (look->key.kind == ROW_CPU && in_state[CPU_OFFLINE] > in_state[CPU_IDLE])
-            return (Paint){look->glyphs->offline, STYLE(ROLE_FAINT), TAG_OFFLINE};
-        return in_state[TRACK_UNKNOWN] > 0 ? paint_unknown(look) : blank;
-    }
-    const bool highlighted =
-        look->key.kind == ROW_CPU && look->painter->highlighted_cpu[look->column] == look->key.id;
-    const Slice first = first_slice(look);
-    const Slice last = last_slice(look);
-    if (look->summary.count == 2 && first.state == TRACK_ACTIVE && last.state == TRACK_ACTIVE) {
-        const Role left = role_of_owner(look, first.detail);
-        const Role right = role_of_owner(look, last.detail);
-        const int filled = eighths(slice_overlap(first, look->range), range_length(look->range));
-        return left == right ? (Paint){look->glyphs->widths[7], STYLE(left)}
-                             : (Paint){look->glyphs->widths[MIN(filled, 7)], STYLE(left, right)};
-    }
-    const uint32_t owner = highlighted ? look->painter->highlighted : longest.detail;
-    const Paint paint = paint_share(look, TRACK_ACTIVE, role_of_owner(look, owner), ROLE_DEFAULT);
-    /* A name is written only where its owner had most of the cell. */
-    if (owner != longest.detail ||
-        2 * slice_overlap(longest, look->range) < range_length(look->range))
-        return paint;
-    return tagged(look, paint, look->key.kind == ROW_CPU ? TAG_THREAD : TAG_FUNCTION, owner);
-}
-
-static uint32_t longest_state(const TrackSummary *summary, uint32_t first, uint32_t end)
-{
-    uint32_t longest = first;
-    for (uint32_t state = first; state < end; state++)
-        longest = summary->in_state[state] > summary->in_state[longest] ? state : longest;
-    return longest;
-}
-
-static Paint paint_running(const Look *look, Time runnable)
-{
-    const Time length = range_length(look->range);
-    const Time blocked = look->summary.in_state[STATE_BLOCKED];
-    const Time rest = length - look->summary.in_state[STATE_RUNNING];
-    const Role behind = 3 * MAX(runnable, blocked) < rest ? ROLE_DEFAULT
-                        : runnable >= blocked             ? ROLE_RUNNABLE_BEHIND
-                                                          : ROLE_BLOCKED_BEHIND;
-    return paint_share(look, STATE_RUNNING, ROLE_RUNNING, behind);
-}
-
-static Paint paint_states(const Look *look)
-{
-    const Time *in_state = look->summary.in_state;
-    const Time runnable = in_state[STATE_WOKEN] + in_state[STATE_PREEMPTED];
-    if (in_state[STATE_RUNNING] > 0)
-        return paint_running(look, runnable);
-    if (runnable > 0 && runnable >= in_state[STATE_BLOCKED]) {
-        const bool most = 2 * runnable >= range_length(look->range);
-        return (Paint){
-            most ? look->glyphs->runnable : look->glyphs->some_runnable, STYLE(ROLE_RUNNABLE),
-            look->summary.count == 1 && look->key.kind == ROW_THREAD ? TAG_WAIT : TAG_NONE,
-            look->summary.first};
-    }
-    const uint32_t state =
-        in_state[STATE_BLOCKED] ? STATE_BLOCKED : longest_state(&look->summary, 0, TRACK_STATES);
-    if (in_state[state] == 0)
-        return blank;
-    /* Before a thread's first event there is nothing to say that a trace without switches could. */
-    if (state == STATE_UNKNOWN && !model_has(look->painter->model, FEATURE_SWITCH))
-        return blank;
-    const bool named =
-        look->summary.count == 1 && look->key.kind == ROW_THREAD && state_is_asleep(state);
-    return (Paint){glyph_of_state(look->glyphs, state), STYLE(role_of_state(state)),
-                   named ? TAG_SLEEP : TAG_NONE, look->summary.first};
-}
-
-/* Zoomed in far enough for a cell to have one mode or one edge, a run shows its modes. */
-static Paint paint_modes(const Look *look, Paint running)
-{
-    const Track *modes = &model_thread(look->painter->model, look->key.id)->modes;
-    const TrackSummary summary = track_summarise(modes, look->range);
-    if (summary.count == 0 || summary.count > 2)
-        return running;
-    const Slice first = track_slice(modes, summary.first);
-    const Slice last = track_slice(modes, summary.first + summary.count - 1);
-    const int filled = eighths(slice_overlap(first, look->range), range_length(look->range));
-    if (filled < 8 && role_of_mode(first.state) != role_of_mode(last.state) &&
-        look->glyphs != &ascii_glyphs)
-        return (Paint){look->glyphs->widths[filled],
-                       STYLE(role_of_mode(first.state), role_of_mode(last.state))};
-    running.style.foreground = (uint8_t)role_of_mode(first.state);
-    return summary.count == 1 && first.state >= MODE_SYSCALL
-               ? tagged(look, running, TAG_MODE, first.index)
-               : running;
-}
-
-static Paint paint_thread(const Look *look)
-{
-    const Paint paint = paint_states(look);
-    const bool one_run = look->summary.count == 1 && paint.glyph == look->glyphs->widths[8];
-    return one_run ? paint_modes(look, paint) : paint;
-}
-
-static Paint paint_path(const Look *look)
-{
-    const Paint paint = paint_states(look);
-    if (look->summary.count != 1)
-        return paint;
-    const ThreadId thread =
-        g_array_index(look->painter->path->segments, Segment, first_slice(look).detail).thread;
-    return (Paint){paint.glyph, paint.style, TAG_THREAD, thread};
-}
-
-static Paint paint_interrupts(const Look *look)
-{
-    const uint32_t mode = longest_state(&look->summary, MODE_TRAP, MODE_COUNT);
-    if (look->summary.in_state[mode] == 0)
-        return look->summary.in_state[MODE_UNKNOWN] ? paint_unknown(look) : blank;
-    const Paint paint = paint_share(look, mode, role_of_mode(mode), ROLE_DEFAULT);
-    return look->summary.count == 1 ? tagged(look, paint, TAG_MODE, look->summary.first) : paint;
-}
-
-typedef struct {
-    Role active;
-    Role other;
-    bool numbered;
-} UseLook;
-
-static UseLook use_look(const Look *look)
-{
-    static const UseLook resources[] = {[RESOURCE_IRQ] = {ROLE_IRQ},
-                                        [RESOURCE_SOFTIRQ] = {ROLE_SOFTIRQ, ROLE_RUNNABLE},
-                                        [RESOURCE_TRAP] = {ROLE_TRAP},
-                                        [RESOURCE_DISK] = {ROLE_ACCENT, ROLE_BLOCKED, true}};
-    if (look->key.kind == ROW_RESOURCE)
-        return resources[model_resource(look->painter->model, look->key.id)->kind];
-    return (UseLook){look->key.kind == ROW_QUEUE ? ROLE_RUNNABLE : ROLE_STOPPED, ROLE_DEFAULT,
-                     true};
-}
-
-static Paint paint_use(const Look *look)
-{
-    const UseLook use = use_look(look);
-    const Time *in_state = look->summary.in_state;
-    const Slice first = first_slice(look);
-    Paint paint = in_state[USE_UNKNOWN] ? paint_unknown(look) : blank;
-    if (in_state[USE_OTHER] > in_state[USE_ACTIVE] &&
-        in_state[USE_OTHER] * 8 >= range_length(look->range) * 7)
-        paint = (Paint){use.numbered ? look->glyphs->blocked : look->glyphs->runnable,
-                        STYLE(use.other)};
-    else if (in_state[USE_OTHER] > in_state[USE_ACTIVE])
-        paint = paint_share(look, USE_OTHER, use.other, ROLE_DEFAULT);
-    else if (in_state[USE_ACTIVE] > 0)
-        paint = paint_share(look, USE_ACTIVE, use.active, ROLE_DEFAULT);
-    else if (look->summary.count > 1 && !in_state[USE_UNKNOWN] && look->key.kind == ROW_RESOURCE)
-        paint = (Paint){look->glyphs->heights[1], STYLE(use.active)}; /* instants */
-    const bool steady = look->summary.count == 1 || look->key.kind == ROW_QUEUE;
-    if (use.numbered && steady && (first.state == USE_ACTIVE || first.state == USE_OTHER) &&
-        in_state[first.state] == range_length(look->range) &&
-        first.detail == last_slice(look).detail) {
-        paint.tag = TAG_NUMBER;
-        paint.subject = first.detail;
-    }
-    return paint;
-}
-
-static Paint paint_gaps(const Look *look)
-{
-    if (look->summary.in_state[USE_ACTIVE] > 0)
-        return paint_share(look, USE_ACTIVE, ROLE_ERROR, ROLE_DEFAULT);
-    return look->summary.count > 1 ? (Paint){'!', STYLE(ROLE_ERROR, ROLE_DEFAULT, ATTRIBUTE_BOLD)}
-                                   : blank;
-}
-
-static Paint (*const painters[ROW_KINDS])(const Look *look) = {
-    [ROW_GAPS] = paint_gaps,    [ROW_PATH] = paint_path,
-    [ROW_CPU] = paint_owned,    [ROW_INTERRUPTS] = paint_interrupts,
-    [ROW_QUEUE] = paint_use,    [ROW_IDLE_STATES] = paint_use,
-    [ROW_RESOURCE] = paint_use, [ROW_PROCESS] = paint_states,
-    [ROW_NAME] = paint_states,  [ROW_THREAD] = paint_thread,
-    [ROW_CALLS] = paint_owned,
-};
 
 static Label label_of(const Look *look, Paint paint, Time time)
 {
@@ -330,9 +14,10 @@ static Label label_of(const Look *look, Paint paint, Time time)
     case TAG_THREAD:
         return label_of_string(model, thread_name_at(model_thread(model, paint.subject), time));
     case TAG_MODE:
-        return name_of_mode(model,
-                            track_slice(look->key.kind == ROW_THREAD ? &thread->modes : look->track,
-                                        paint.subject));
+        return name_of_mode(model, track_slice(look->key.kind == ROW_THREAD
+                                                   ? &thread->modes
+                                                   : &model_cpu(model, look->key.id)->modes,
+                                               paint.subject));
     case TAG_SLEEP:
         return label_of_string(model, thread_syscall_at(thread, time));
     case TAG_WAIT:
@@ -373,9 +58,12 @@ static void write_label(const Look *look, Paint paint, int first, int end, int y
 static void put_paints(const Look *look, const Paint *paints, int y)
 {
     const Painter *painter = look->painter;
-    for (int column = 0; column < painter->columns; column++)
-        canvas_put(painter->canvas, painter->x + column, y, paints[column].glyph,
-                   paints[column].style);
+    for (int column = 0; column < painter->columns; column++) {
+        /* A letter does not fill its cell, so a colour behind it would only be noise. */
+        Style style = paints[column].style;
+        style.background = look->glyphs == &ascii_glyphs ? ROLE_DEFAULT : style.background;
+        canvas_put(painter->canvas, painter->x + column, y, paints[column].glyph, style);
+    }
     for (int first = 0, end = 0; first < painter->columns; first = end) {
         while (end < painter->columns && paints[end].tag == paints[first].tag &&
                paints[end].subject == paints[first].subject &&
@@ -394,7 +82,7 @@ static void paint_track(Look *look, Paint *paints)
     for (look->column = 0; look->column < painter->columns; look->column++) {
         look->range = (Range){painter->edges[look->column], painter->edges[look->column + 1]};
         look->summary = track_sweep_next(&sweep, look->range.to);
-        paints[look->column] = look->summary.count ? painters[look->key.kind](look) : blank;
+        paints[look->column] = paint_cell(look);
     }
 }
 
@@ -415,8 +103,9 @@ static void paint_members(Look *look, const Rows *rows, const Row *row, Paint *p
     for (int column = 0; column < painter->columns; column++) {
         const int filled =
             eighths(running[column], painter->edges[column + 1] - painter->edges[column]);
-        paints[column] =
-            running[column] ? (Paint){look->glyphs->heights[filled], STYLE(ROLE_RUNNING)} : blank;
+        paints[column] = running[column]
+                             ? (Paint){look->glyphs->heights[filled], STYLE(ROLE_RUNNING)}
+                             : (Paint){' '};
     }
 }
 
@@ -482,9 +171,9 @@ static void draw_load(const Painter *painter, int y)
 void painter_draw(const Painter *painter, Rows *rows, const Row *row, int y)
 {
     const RowKind kind = row->key.kind;
-    if (kind == ROW_CPUS && !row->open)
+    if (kind == ROW_CPUS && !row->open && model_has(painter->model, FEATURE_SWITCH))
         draw_load(painter, y);
-    if (!painters[kind] || (row->member_count && row->open))
+    if (kind == ROW_CPUS || kind == ROW_RESOURCES || (row->member_count && row->open))
         return;
     Look look = {painter, painter->canvas->glyphs,
                  kind == ROW_PATH ? painter->path->whole : rows_track(rows, row), row->key};
@@ -555,6 +244,7 @@ void painter_init(Painter *painter, Canvas *canvas, const Axis *axis, int x, Thr
         const Range range = {painter->edges[column], painter->edges[column + 1]};
         const TrackSummary summary = track_sweep_next(&sweep, range.to);
         Slice run;
+        painter->highlighted_time[column] = summary.in_state[STATE_RUNNING];
         painter->highlighted_cpu[column] =
             summary.in_state[STATE_RUNNING] && track_longest(states, range, &summary, &run)
                 ? (uint16_t)(run.detail >> DETAIL_SHIFT)

@@ -64,6 +64,14 @@ ThreadId row_thread(const Model *model, RowKey key, Time time)
     return id >= THREAD_FIRST ? id : THREAD_NONE;
 }
 
+/* Its name is its leader's, and another thread's is no substitute. */
+static Label process_name(const Model *model, const Process *process)
+{
+    const bool led =
+        process->pid == TID_NONE || model_thread(model, process->leader)->tid == process->pid;
+    return led ? name_of_thread(model, process->leader) : label_printf("%s", _("(process)"));
+}
+
 Label row_name(const Model *model, RowKey key)
 {
     static const char *const titles[ROW_KINDS] = {
@@ -81,7 +89,7 @@ Label row_name(const Model *model, RowKey key)
     case ROW_RESOURCE:
         return name_with_kind(model, key.id);
     case ROW_PROCESS:
-        return name_of_thread(model, model_process(model, key.id)->leader);
+        return process_name(model, model_process(model, key.id));
     case ROW_NAME:
         return key.id ? label_of_string(model, key.id) : label_printf("?");
     case ROW_THREAD:

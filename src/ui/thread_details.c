@@ -212,8 +212,8 @@ static void add_identity(GArray *out, const App *app, ThreadId id)
     else if (process->pid == TID_NONE)
         g_string_assign(text, _("Process not recorded"));
     else
-        g_string_printf(text, _("Process %s %d"), name_of_thread(model, process->leader).text,
-                        process->pid);
+        g_string_printf(text, _("Process %s %d"),
+                        row_name(model, row_key(ROW_PROCESS, thread->process)).text, process->pid);
     if (thread->vtid != TID_NONE)
         g_string_append_printf(text, _(" · tid %d in pid namespace %u"), thread->vtid,
                                thread->pid_namespace);
