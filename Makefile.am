@@ -35,6 +35,7 @@ include tests/Makefile.inc
 include tests/binary_formats.inc
 include tests/text_formats.inc
 include tests/simulator.inc
+include tests/viewer.inc
 include bench/Makefile.inc
 
 # For scripts/lint: `make src/main.tidy` runs clang-tidy on src/main.c.
