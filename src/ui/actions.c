@@ -55,6 +55,7 @@ const Action actions[] = {
     {"threads", "[active|all]", "A", N_("show the threads that never ran, or not"), run_threads},
     {"focus", "[off|on]", "v", N_("only threads that are busy on screen"), run_focus},
     {"scroll", "N", NULL, N_("scroll so that N rows are above the screen"), run_scroll},
+    {"line", "N [TOP [LEFT]]", NULL, N_("select line N of a list, and scroll it"), run_line},
 
     {"view timeline", NULL, "1", N_("the timeline"), run_view, VIEW_TIMELINE, .heading = N_("Views")},
     {"view stats", NULL, "2", N_("statistics of the range or the trace"), run_view, VIEW_STATS},

@@ -229,5 +229,8 @@ void app_show_pane(App *app, Pane pane, GArray *sentences)
     app->pane_focused = pane != PANE_BRIEF;
     app->sentences = sentences;
     app->subject = place_of_thread(app_thread(app), (Range){app->axis.cursor, app->axis.cursor});
+    app->subject_axis = app->axis;
+    app->subject_row = rows_selected(app->rows)->key;
+    app->subject_event = app->event;
     app->sentence_list = (List){0};
 }

@@ -74,6 +74,9 @@ typedef struct {
     bool pane_focused;
     GArray *sentences; /* of the details, the explanation or the path */
     Place subject;     /* that those sentences are about */
+    Axis subject_axis; /* this and the next two are as they were when the pane was opened */
+    RowKey subject_row;
+    EventId subject_event;
     List sentence_list;
 
     Search *search;

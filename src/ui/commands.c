@@ -263,6 +263,41 @@ bool run_move(const Call *call, GError **error)
     return true;
 }
 
+/* NULL for the timeline's rows. */
+static List *list_in_use(App *app, guint first_column)
+{
+    List *const pane = app->sentences ? &app->sentence_list : &app->event_list;
+    List *const lists[VIEW_COUNT] = {[VIEW_TIMELINE] = app->pane_focused ? pane : NULL,
+                                     [VIEW_FINDINGS] = &app->finding_list,
+                                     [VIEW_EVENTS] = &app->event_list,
+                                     [VIEW_HELP] = &app->help_list};
+    return app->view == VIEW_STATS ? stats_scroll_to(app->stats, first_column) : lists[app->view];
+}
+
+bool run_line(const Call *call, GError **error)
+{
+    enum { LINE, TOP, LEFT, NUMBERS };
+    App *app = call->app;
+    g_auto(GStrv) words = g_strsplit(call->argument, " ", NUMBERS);
+    uint64_t numbers[NUMBERS] = {1, 1, 1};
+    for (int i = 0; words[i]; i++)
+        if (!g_ascii_string_to_unsigned(words[i], 10, 1, INT32_MAX, &numbers[i], NULL))
+            return error_usage(error, _("usage: %s %s"), call->action->name,
+                               call->action->argument);
+    const guint line = (guint)numbers[LINE] - 1;
+    List *list = list_in_use(app, (guint)numbers[LEFT] - 1);
+    if (!list) {
+        app->rows->selected = MIN(line, app->rows->list->len - 1);
+        app->rows->scroll = (guint)numbers[TOP] - 1;
+        return true;
+    }
+    list->selected = line;
+    list->scroll = (guint)numbers[TOP] - 1;
+    if (list == &app->event_list)
+        app_set_event(app, line);
+    return true;
+}
+
 bool run_open(const Call *call, GError **error)
 {
     (void)error;

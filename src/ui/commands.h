@@ -19,8 +19,8 @@ char *commands_unquote(const char *argument);
 typedef bool Command(const Call *call, GError **error);
 
 /* commands.c */
-Command run_keys, run_prompt, run_cancel, run_quit, run_view, run_move, run_open, run_clock,
-    run_theme;
+Command run_keys, run_prompt, run_cancel, run_quit, run_view, run_move, run_open, run_line,
+    run_clock, run_theme;
 
 /* navigate.c */
 Command run_goto, run_zoom, run_zoom_all, run_zoom_to, run_pan, run_step, run_step_event, run_mark,

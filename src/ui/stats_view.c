@@ -185,9 +185,15 @@ GPtrArray *stats_commands(const Stats *stats)
     for (int step = MAX(stats->sort_column, 0); step != (int)stats->column;
          step += step < (int)stats->column ? 1 : -1)
         g_ptr_array_add(commands, g_strdup(step < (int)stats->column ? "right" : "left"));
-    for (guint i = 0; i < stats->list.selected; i++)
-        g_ptr_array_add(commands, g_strdup("down"));
+    g_ptr_array_add(commands, g_strdup_printf("line %u %u %u", stats->list.selected + 1,
+                                              stats->list.scroll + 1, stats->first_column + 1));
     return commands;
+}
+
+List *stats_scroll_to(Stats *stats, guint first_column)
+{
+    stats->first_column = first_column;
+    return &stats->list;
 }
 
 static Label cell_label(const App *app, guint row, guint column)

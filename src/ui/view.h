@@ -85,5 +85,7 @@ const char *stats_filter_text(const Stats *stats);
 /* "[COLUMN [asc|desc]]"; with nothing, by the selected column, and then the other way. */
 bool stats_sort(App *app, const char *argument, GError **error);
 void stats_click(App *app, const Target *target);
+/* Scrolls sideways, and returns the list of rows. */
+List *stats_scroll_to(Stats *stats, guint first_column);
 /* The commands that would bring it to its present state. */
 GPtrArray *stats_commands(const Stats *stats);
