@@ -111,7 +111,8 @@ def row_dat(bench: Bench) -> None:
 def row_text(bench: Bench) -> None:
     text = bench.cache / "report.txt"
     with text.open("wb") as file:
-        subprocess.run(["trace-cmd", "report", bench.recorded("trace.dat")], stdout=file, check=True)
+        subprocess.run(["trace-cmd", "report", bench.recorded("trace.dat")], stdout=file,
+                       check=True)
     cost, = bench.in_turn(bench.schedview(*THREADS, text))
     megabytes = text.stat().st_size / 1e6
     show("text from trace-cmd report, cold", megabytes / cost.seconds, 150, "MB/s",
@@ -119,9 +120,10 @@ def row_text(bench: Bench) -> None:
 
 
 def row_first(bench: Bench) -> None:
+    """Until a CPU's row shows, or a simulated program's where the CPUs are folded."""
     for trace in (bench.ctf(), bench.simulated(100), bench.simulated(2, cpus=512, threads=2000)):
         command = bench.schedview("--no-cache", trace)
-        shown, answered = zip(*(first_screen(command, rb"CPU \d", b"?", rb"(?i)quit.*zoom|zoom.*quit")
+        shown, answered = zip(*(first_screen(command, rb"CPU \d|app\d", b"?", rb"Find out")
                                 for _ in range(bench.runs)))
         show(f"first screen, {trace.name}", 1000 * statistics.median(shown), 300, "ms",
              f"a key is answered in {1000 * statistics.median(answered):.0f} ms")
@@ -139,8 +141,9 @@ def row_memory(bench: Bench) -> None:
         bench.schedview("--report", "summary", "--format", "json", bench.ctf()))
     bench.empty_cache()
     cost = run(bench.schedview(*SCREENSHOT, bench.ctf()), watch_children=True)
-    show("peak memory of the viewer, per event", cost.peak_bytes / json.loads(summary)["events"], 48,
-         "bytes", f"{cost.peak_bytes >> 20} MiB; its readers {cost.children_peak_bytes >> 20} MiB")
+    events = json.loads(summary)["events"]
+    show("peak memory of the viewer, per event", cost.peak_bytes / events, 48, "bytes",
+         f"{cost.peak_bytes >> 20} MiB; its readers {cost.children_peak_bytes >> 20} MiB")
 
 
 def show_growth(bench: Bench, what: str, small: Path, large: Path, runs: int = 0) -> None:

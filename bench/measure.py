@@ -75,7 +75,8 @@ def seconds_until_shown(terminal: int, pattern: bytes) -> float:
     return time.perf_counter() - start
 
 
-def first_screen(command: Command, picture: bytes, key: bytes, answer: bytes) -> tuple[float, float]:
+def first_screen(command: Command, picture: bytes, key: bytes,
+                 answer: bytes) -> tuple[float, float]:
     """Seconds until a terminal shows `picture`, and then from `key` until it shows `answer`."""
     terminal, other_end = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))

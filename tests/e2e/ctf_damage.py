@@ -81,7 +81,8 @@ class Damage(Case):
             with self.subTest(indexed=indexed):
                 times, messages = self.read()
                 self.assertEqual(times, expected)
-                self.assertIn(f"{self.stream}: cut short or damaged after byte {3 * PACKET}", messages)
+                self.assertIn(f"{self.stream}: cut short or damaged after byte {3 * PACKET}",
+                              messages)
                 self.assertGreater(self.report("cpus", self.trace)[1]["unknown_ns"], 1e6)
             shutil.rmtree(self.trace / "index", ignore_errors=True)
 

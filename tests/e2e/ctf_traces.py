@@ -59,8 +59,9 @@ class Recorded(Case):
                                     ("defaults/lttng-rotated", 8668, 0)):
             with self.subTest(trace):
                 summary = self.report("summary", TRACES / trace)
-                self.assertEqual([summary[key] for key in ("format", "events", "lost_events", "cpus")],
-                                 ["ctf", events, lost, 4])
+                self.assertEqual(
+                    [summary[key] for key in ("format", "events", "lost_events", "cpus")],
+                    ["ctf", events, lost, 4])
                 # In lossy/, this shows that every loss is placed where it was.
                 self.assertEqual(summary["inconsistencies"], 0)
 
@@ -104,12 +105,11 @@ class Recorded(Case):
                             self.report(report, TRACES / "faults/lttng-enum-state"), report)
 
     def test_any_path_to_a_trace_works(self):
-        expected = self.report("cpus", FAULTS)
+        expected = self.report("summary", FAULTS)
         for paths in (["kernel"], ["kernel/metadata"], ["kernel/k_2"], ["kernel", "kernel"],
                       ["kernel", "."], ["kernel/index/.."]):
-            self.assertEqual(self.report("cpus", *(f"{FAULTS}/{path}" for path in paths)), expected)
-            self.assertEqual(self.report("summary", *(f"{FAULTS}/{path}" for path in paths))["events"],
-                             7641, paths)
+            self.assertEqual(self.report("summary", *(f"{FAULTS}/{path}" for path in paths)),
+                             expected, paths)
 
     def test_chunks_in_any_order_are_one_trace(self):
         chunks = sorted(ROTATED.glob("archives/*"), reverse=True)
