@@ -15,7 +15,9 @@ bin_PROGRAMS = schedview
 schedview_SOURCES = src/main.c src/options.c src/options.h src/trace.c src/trace.h
 noinst_LIBRARIES = libschedview.a
 libschedview_a_SOURCES =
-EXTRA_DIST = LICENSE
+DEBIAN_FILES = debian/changelog debian/control debian/copyright debian/rules \
+	debian/schedview.docs debian/source/format
+EXTRA_DIST = $(DEBIAN_FILES) .clang-format .clang-tidy LICENSE docs scripts
 EXTRA_PROGRAMS =
 CLEANFILES =
 check_PROGRAMS =
@@ -36,6 +38,7 @@ include tests/binary_formats.inc
 include tests/text_formats.inc
 include tests/simulator.inc
 include tests/viewer.inc
+include tests/fuzz/Makefile.inc
 include bench/Makefile.inc
 
 # For scripts/lint: `make src/main.tidy` runs clang-tidy on src/main.c.

@@ -1,11 +1,10 @@
 # A unit test is tests/unit/NAME.c: add tests/unit/NAME.test to UNIT_TESTS.
 # An end-to-end test is a Python unittest file: add it to END_TO_END_TESTS.
 UNIT_TESTS =
-END_TO_END_TESTS =
+END_TO_END_TESTS = tests/e2e/ctf_2.py tests/e2e/manual.py
 
 if !HAVE_CUNIT
 $(libtests_a_OBJECTS): no-cunit
-.PHONY: no-cunit
 no-cunit:
 	@echo 'The tests need CUnit (libcunit1-dev). Install it and run configure again.' >&2; exit 1
 endif
@@ -27,7 +26,7 @@ test-traces/stamp: $(TRACE_ARCHIVES)
 	for archive in $^; do tar -xf $$archive -C test-traces || exit; done && touch $@
 
 clean-local:
-	rm -rf test-traces
+	rm -rf test-traces fuzzing
 
 check_DATA = test-traces/stamp $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS) $(END_TO_END_TESTS)
