@@ -151,8 +151,11 @@ class Recordings(PerfCase):
         rows = re.findall(r"(\S+)\[(\d+)(?:/\d+)?\] +-?\d+ +(\d+) +([\d.]+) ",
                           perf("sched", "-f", "-i", path, "timehist", "-s"))
         threads = self.threads(path)
-        self.assertEqual(len(rows), len(threads))
-        for name, tid, count, milliseconds in rows:
+        # perf 6.12 forgets a thread when it exits: at most a remnant, named ":TID", is listed.
+        whole = [row for row in rows if not row[0].startswith(":")]
+        self.assertEqual(len(whole), len(threads) if whole == rows else
+                         sum(thread["name"] != "hackbench" for thread in threads.values()))
+        for name, tid, count, milliseconds in whole:
             ours = threads[int(tid)]
             self.assertEqual(ours["voluntary"] + ours["involuntary"],
                              int(count) + orphaned[int(tid)])
