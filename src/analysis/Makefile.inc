@@ -10,6 +10,8 @@ libschedview_a_SOURCES += \
 	src/analysis/finding_text.c \
 	src/analysis/findings.c \
 	src/analysis/findings.h \
+	src/analysis/inversion.c \
+	src/analysis/inversion.h \
 	src/analysis/latency.c \
 	src/analysis/latency.h \
 	src/analysis/names.c \

@@ -12,7 +12,8 @@ uint32_t contention_queue(const Model *model, ThreadId id, Range wait, Time *unt
         return place.start <= wait.to ? place.detail : CPU_NONE;
     }
     /* If no event tells when it moved, the CPU that it went on to run on is the better account. */
-    if (place.end == wait.to && !model_has(model, FEATURE_MIGRATE | FEATURE_WAKEUP))
+    if (place.end == wait.to && place.index + 1 < track_count(places) &&
+        !model_has(model, FEATURE_MIGRATE | FEATURE_WAKEUP))
         return track_slice(places, place.index + 1).detail;
     *until = MIN(place.end, wait.to);
     return place.detail;
@@ -78,6 +79,7 @@ Contention contention_of(const Model *model, ThreadId id, Range range)
             const uint32_t cpu = contention_queue(model, id, wait, &until);
             add_queue(&contention, positions, model, cpu, (Range){wait.from, until});
             contention.queues += cpu != previous;
+            contention.total += until - wait.from;
             previous = cpu;
             if (until - wait.from > longest) {
                 longest = until - wait.from;
@@ -92,6 +94,17 @@ Contention contention_of(const Model *model, ThreadId id, Range range)
 void contention_clear(Contention *contention)
 {
     g_array_unref(contention->holders);
+}
+
+Time contention_time(const Model *model, ThreadId id, Range range)
+{
+    const TrackSummary summary = track_summarise(&model_thread(model, id)->states, range);
+    return summary.in_state[STATE_WOKEN] + summary.in_state[STATE_PREEMPTED];
+}
+
+bool contention_is_interrupts(const Contention *contention)
+{
+    return contention->irq + contention->softirq > contention->total / 2;
 }
 
 GArray *contention_idle_cpus(const Model *model, uint32_t cpu, Range range, guint limit)

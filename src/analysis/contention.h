@@ -14,6 +14,7 @@ typedef struct {
     GArray *holders; /* Holder, the most time first */
     uint32_t cpu;    /* that it queued on longest, or CPU_NONE */
     uint32_t queues; /* how many it was on, one after the other */
+    Time total;
     Time irq;
     Time softirq;
 } Contention;
@@ -22,6 +23,11 @@ typedef struct {
 Contention contention_of(const Model *model, ThreadId id, Range range);
 void contention_clear(Contention *contention);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contention, contention_clear)
+
+/* How long the thread was runnable in the range. */
+Time contention_time(const Model *model, ThreadId id, Range range);
+/* Whether IRQs and softirqs took most of the wait, so that no thread is to blame for it. */
+bool contention_is_interrupts(const Contention *contention);
 
 /* The CPU that a thread queued on at the start of `wait`, and until when. */
 uint32_t contention_queue(const Model *model, ThreadId id, Range wait, Time *until);

@@ -112,7 +112,7 @@ static Reason reason_of(const Model *model, const Segment *segment)
     }
     if (!state_is_runnable(segment->state))
         return (Reason){0, segment->unborn * 2U +
-                               (segment->unfinished && segment->state > STATE_RUNNING)};
+                               (segment->unfinished && state_is_asleep(segment->state))};
     Time until;
     const uint32_t cpu = contention_queue(model, segment->thread, segment->range, &until);
     if (cpu == CPU_NONE)
@@ -127,26 +127,33 @@ static Reason reason_of(const Model *model, const Segment *segment)
     return (Reason){cpu, one ? turn.detail : THREAD_NONE};
 }
 
-Label segment_reason(const Model *model, const Segment *segment)
+/* These read as the end of "the thread was". */
+static Label plain_reason(const Model *model, const Segment *segment)
 {
     if (segment->unborn || segment->state == STATE_ZOMBIE)
         return label_printf("%s", _("not alive"));
     if (segment->state <= STATE_RUNNING)
-        return label_printf("%s", segment->state ? _("on a CPU") : _("not recorded"));
+        return label_printf("%s", segment->state ? _("on a CPU") : _("in an unknown state"));
     if (segment->wakeup) {
         const Wakeup wakeup = model_wakeup(model, segment->wakeup - 1);
         return label_printf(_("waiting for %s"), name_of_waker(model, &wakeup).text);
     }
     if (state_is_asleep(segment->state))
-        return label_printf("%s", segment->unfinished ? _("not woken before the trace ends")
-                                                      : _("wake-up not recorded"));
+        return label_printf("%s", segment->unfinished ? _("waiting until the trace ends")
+                                                      : _("waiting, with no wake-up recorded"));
     const Reason reason = reason_of(model, segment);
     if (reason.kind == CPU_NONE)
         return label_printf("%s", _("waiting for a CPU"));
     if (reason.subject == THREAD_NONE)
         return label_printf(_("waiting for CPU %u"), reason.kind);
     return label_printf(_("waiting for CPU %u behind %s"), reason.kind,
-                        name_with_tid(model, reason.subject, segment->range.to - 1).text);
+                        name_with_priority(model, reason.subject, segment->range.to - 1).text);
+}
+
+Label segment_reason(const Model *model, const Segment *segment)
+{
+    const Label reason = plain_reason(model, segment);
+    return segment->unsure ? label_printf(_("%s (uncertain)"), reason.text) : reason;
 }
 
 typedef struct {

@@ -6,18 +6,28 @@
 enum { UNTESTED, NO, YES };
 enum { MEMO_BITS = 16, NO_FIELD = -1 };
 
+/* A value whose label, such as the SCHED of "vec=7 (SCHED)", fits a term. */
+typedef struct {
+    int term;
+    uint32_t field;
+    uint64_t value;
+} Labelled;
+
 typedef struct {
     bool hopeless;
     bool settled[QUERY_MAX_TERMS]; /* the class alone makes the term hold */
     int16_t fields[QUERY_MAX_TERMS];
     uint32_t field_count; /* that need unpacking */
     uint8_t kinds[MAX_FIELDS];
+    GArray *labelled; /* or NULL */
 } ClassPlan;
 
 struct EventMatcher {
     const Model *model;
     const Query *query;
     ClassPlan *plans;
+    uint32_t class_count;
+    uint32_t thread_count;
     uint8_t *strings[QUERY_MAX_TERMS];
     uint8_t *threads[QUERY_MAX_TERMS];
     bool field_seen[QUERY_MAX_TERMS];
@@ -44,6 +54,25 @@ static int16_t find_field(const Model *model, const EventClass *class, const cha
     return NO_FIELD;
 }
 
+static void plan_labels(const EventMatcher *matcher, ClassPlan *plan, const EventClass *class,
+                        int index, uint32_t field)
+{
+    const Term *term = &matcher->query->terms[index];
+    const StringId labels = class_field(matcher->model, class, field)->labels;
+    if (!labels || term->is_number)
+        return;
+    g_auto(GStrv) lines = g_strsplit(model_string(matcher->model, labels), "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char *equals;
+        const Labelled labelled = {index, field, g_ascii_strtoull(*line, &equals, 0)};
+        if (*equals != '=' || !term_fits_text(term, equals + 1))
+            continue;
+        if (!plan->labelled)
+            plan->labelled = g_array_new(FALSE, FALSE, sizeof labelled);
+        g_array_append_val(plan->labelled, labelled);
+    }
+}
+
 static void plan_term(EventMatcher *matcher, ClassPlan *plan, const EventClass *class, int index)
 {
     const Term *term = &matcher->query->terms[index];
@@ -63,6 +92,9 @@ static void plan_term(EventMatcher *matcher, ClassPlan *plan, const EventClass *
         matcher->field_seen[index] |= plan->fields[index] != NO_FIELD;
         plan->hopeless |= plan->fields[index] == NO_FIELD && !is_thread_key(term->key);
     }
+    for (uint32_t field = 0; field < class->field_count && !plan->settled[index]; field++)
+        if (term->key == KEY_TEXT || (int)field == plan->fields[index])
+            plan_labels(matcher, plan, class, index, field);
 }
 
 EventMatcher *event_matcher_new(const Model *model, const Query *query)
@@ -70,6 +102,8 @@ EventMatcher *event_matcher_new(const Model *model, const Query *query)
     EventMatcher *matcher = g_new0(EventMatcher, 1);
     matcher->model = model;
     matcher->query = query;
+    matcher->class_count = model->classes.count;
+    matcher->thread_count = model->threads.count;
     matcher->plans = g_new0(ClassPlan, model->classes.count);
     for (int i = 0; i < query->count; i++) {
         matcher->strings[i] = g_new0(uint8_t, model->strings.count);
@@ -91,15 +125,19 @@ void event_matcher_free(EventMatcher *matcher)
         g_free(matcher->strings[i]);
         g_free(matcher->threads[i]);
     }
+    for (uint32_t id = 0; id < matcher->class_count; id++)
+        g_clear_pointer(&matcher->plans[id].labelled, g_array_unref);
     g_free(matcher->plans);
     g_free(matcher);
 }
 
 const char *event_matcher_unknown_field(const EventMatcher *matcher)
 {
-    for (int i = 0; i < matcher->query->count; i++)
-        if (matcher->query->terms[i].key == KEY_FIELD && !matcher->field_seen[i])
-            return matcher->query->terms[i].name;
+    for (int i = 0; i < matcher->query->count; i++) {
+        const Term *term = &matcher->query->terms[i];
+        if ((term->key == KEY_FIELD || term->key >= KEY_DURATION) && !matcher->field_seen[i])
+            return term->name;
+    }
     return NULL;
 }
 
@@ -119,7 +157,9 @@ static inline bool value_fits(EventMatcher *matcher, int index, uint32_t kind, u
             *verdict = text_fits(matcher, term, kind, value) ? YES : NO;
         return *verdict == YES;
     }
-    if ((term->is_number || term->regex) && term_fits_number(term, (int64_t)value))
+    if ((term->is_number || term->regex) &&
+        (kind == FIELD_SIGNED ? term_fits_number(term, (int64_t)value)
+                              : term_fits_unsigned(term, value)))
         return true;
     const char *symbol = kind == FIELD_HEX && matcher->model->symbols && !term->is_number
                              ? symbols_find(matcher->model->symbols, value)
@@ -129,11 +169,24 @@ static inline bool value_fits(EventMatcher *matcher, int index, uint32_t kind, u
 
 static inline bool thread_fits(EventMatcher *matcher, int index, ThreadId thread)
 {
+    /* While a trace loads, an old event can turn out to be a new thread's. */
+    if (thread >= matcher->thread_count)
+        return term_fits_thread(&matcher->query->terms[index], matcher->model, thread);
     uint8_t *verdict = &matcher->threads[index][thread];
     if (*verdict == UNTESTED)
         *verdict =
             term_fits_thread(&matcher->query->terms[index], matcher->model, thread) ? YES : NO;
     return *verdict == YES;
+}
+
+static bool label_fits(const ClassPlan *plan, int index, const uint64_t *values)
+{
+    for (guint i = 0; plan->labelled && i < plan->labelled->len; i++) {
+        const Labelled *labelled = &g_array_index(plan->labelled, Labelled, i);
+        if (labelled->term == index && values[labelled->field] == labelled->value)
+            return true;
+    }
+    return false;
 }
 
 static bool record_matches(EventMatcher *matcher, const Record *record, ThreadId thread)
@@ -147,11 +200,11 @@ static bool record_matches(EventMatcher *matcher, const Record *record, ThreadId
         if (plan->settled[i])
             continue;
         bool fits = field != NO_FIELD ? value_fits(matcher, i, plan->kinds[field], values[field])
-                    : term->key == KEY_CPU ? term_fits_number(term, record->cpu)
+                    : term->key == KEY_CPU ? term_fits_cpu(term, record->cpu)
                                            : thread_fits(matcher, i, thread);
         for (uint32_t each = 0; term->key == KEY_TEXT && !fits && each < plan->field_count; each++)
             fits = value_fits(matcher, i, plan->kinds[each], values[each]);
-        if (fits == term->negated)
+        if ((fits || label_fits(plan, i, values)) == term->negated)
             return false;
     }
     return true;

@@ -1,5 +1,4 @@
-/* Tests events against a query, remembering the answer for each class, string, thread and record.
- */
+/* Tests events against a query, remembering the answer per class, string, thread and record. */
 #pragma once
 
 #include "analysis/query.h"

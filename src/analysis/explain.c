@@ -2,6 +2,7 @@
 
 #include "analysis/contention.h"
 #include "analysis/critical_path.h"
+#include "analysis/inversion.h"
 #include "analysis/statistics.h"
 
 #include <glib/gi18n.h>
@@ -84,30 +85,60 @@ Place wakeup_origin(const Wakeup *wakeup)
                : place_of_cpu(wakeup->cpu, instant);
 }
 
-static Time total_held(const Contention *contention)
-{
-    Time total = 0;
-    for (guint i = 0; i < contention->holders->len; i++)
-        total += g_array_index(contention->holders, Holder, i).time;
-    return total;
-}
-
 Label explain_contention(const Model *model, ThreadId id, Range range)
 {
     g_auto(Contention) contention = contention_of(model, id, range);
-    const Time total = total_held(&contention);
+    const Time total = contention.total;
     if (total == 0)
         return label_printf("%s", "");
     const Holder *first = &g_array_index(contention.holders, Holder, 0);
     const Label name = name_with_priority(model, first->thread, first->longest.to - 1);
     if (first->thread == THREAD_NONE)
         return label_printf(_("waited %s for a CPU"), DURATION(total));
+    if (contention_is_interrupts(&contention))
+        return label_printf(_("waited %s for CPU %u, which was mostly in interrupts"),
+                            DURATION(total), contention.cpu);
     if (first->thread == THREAD_IDLE)
-        return label_printf(_("waited %s for CPU %u to leave idle"), DURATION(total), first->cpu);
-    return label_printf(10 * first->time >= 9 * total
+        return label_printf(_("waited %s for CPU %u, which had no other thread"), DURATION(total),
+                            first->cpu);
+    return label_printf(first->time >= total - total / 10
                             ? _("waited %s for CPU %u behind %s")
                             : _("waited %s for CPU %u behind %s and others"),
                         DURATION(total), first->cpu, name.text);
+}
+
+/* Whether the thread went straight from this wait to a CPU. */
+static bool ends_running(const Story *story, Slice slice)
+{
+    const Track *states = &story->thread->states;
+    return slice.index + 1 < track_count(states) &&
+           track_slice(states, slice.index + 1).state == STATE_RUNNING;
+}
+
+/* "5 ms", or "at least 5 ms" if the trace lacks the slice's start or its end. */
+static Label length_of(const Story *story, Slice slice)
+{
+    const Track *states = &story->thread->states;
+    const bool starts = slice.state == STATE_RUNNING
+                            ? slice.start > story->model->start
+                            : slice.detail & DETAIL_SWITCHED_OUT ||
+                                  (slice.state == STATE_WOKEN && slice.detail >> DETAIL_SHIFT);
+    const bool ends = slice.index + 1 < track_count(states) &&
+                      track_slice(states, slice.index + 1).state != STATE_UNKNOWN;
+    return label_printf(starts && ends ? "%s" : _("at least %s"),
+                        DURATION(slice_overlap(slice, model_range(story->model))));
+}
+
+/* What is zero may not have been recorded, so it goes unsaid. */
+static void tell_interrupts(const Story *story, Place place, Time irq, Time softirq)
+{
+    if (irq > 0 && softirq > 0)
+        sentences_add(story->out, place, true, _("Of that time, IRQs took %s and softirqs %s."),
+                      DURATION(irq), DURATION(softirq));
+    else if (irq + softirq > 0)
+        sentences_add(story->out, place, true,
+                      irq ? _("Of that time, IRQs took %s.") : _("Of that time, softirqs took %s."),
+                      DURATION(irq + softirq));
 }
 
 static void tell_holder(const Story *story, const Holder *holder, Time wait)
@@ -143,13 +174,12 @@ static void tell_idle_cpus(const Story *story, uint32_t cpu, Range wait)
             g_string_append(list, "…");
     if (idle->len == 0)
         sentences_add(story->out, PLACE_NONE, true, "%s",
-                      _("No other CPU was idle for as much as half of that time."));
+                      _("No other CPU was seen idle for as much as half of that time."));
     else
         sentences_add(
             story->out, place_of_cpu(g_array_index(idle, uint32_t, 0), wait), true,
-            ngettext("CPU %s was mostly idle meanwhile; a trace does not record affinity.",
-                     "CPUs %s were mostly idle meanwhile; a trace does not record "
-                     "affinity.",
+            ngettext("CPU %s was mostly idle meanwhile; the thread may not be allowed there.",
+                     "CPUs %s were mostly idle meanwhile; the thread may not be allowed there.",
                      idle->len),
             list->str);
 }
@@ -160,19 +190,18 @@ static void tell_contention(const Story *story, Range wait)
     const Time length = range_length(wait);
     Time rest = length;
     guint told = 0;
-    for (; told < MIN(contention.holders->len, MAX_LISTED) && rest * 100 >= length; told++) {
+    for (; told < MIN(contention.holders->len, MAX_LISTED) && rest > length / 100; told++) {
         tell_holder(story, &g_array_index(contention.holders, Holder, told), length);
         rest -= g_array_index(contention.holders, Holder, told).time;
     }
-    if (told < contention.holders->len && rest * 100 >= length)
+    if (told < contention.holders->len && rest > length / 100)
         sentences_add(story->out, place_of_cpu(contention.cpu, wait), true,
                       ngettext("%u more thread held it for %s.", "%u more threads held it for %s.",
                                contention.holders->len - told),
                       contention.holders->len - told, DURATION(rest));
-    if ((contention.irq + contention.softirq) * 20 >= MAX(length, 1))
-        sentences_add(story->out, place_of_cpu(contention.cpu, wait), true,
-                      _("Of that time, IRQs took %s and softirqs %s."), DURATION(contention.irq),
-                      DURATION(contention.softirq));
+    if (contention.irq + contention.softirq >= length / 20)
+        tell_interrupts(story, place_of_cpu(contention.cpu, wait), contention.irq,
+                        contention.softirq);
     if (told > 0 && g_array_index(contention.holders, Holder, 0).thread >= THREAD_FIRST)
         tell_idle_cpus(story, contention.cpu, wait);
 }
@@ -216,10 +245,10 @@ static void tell_wait(const Story *story, Slice slice, bool first)
                           ? _("%s was preempted, and waited %s for a CPU.")
                           : _("%s waited %s for a CPU after it was woken."),
                       name_with_priority(story->model, story->id, wait.from).text,
-                      DURATION(range_length(wait)));
+                      length_of(story, slice).text);
     else
         sentences_add(story->out, place, false, _("It then waited %s for a CPU."),
-                      DURATION(range_length(wait)));
+                      length_of(story, slice).text);
     tell_contention(story, wait);
 
     Wakeup wakeup;
@@ -228,9 +257,9 @@ static void tell_wait(const Story *story, Slice slice, bool first)
     if (first)
         tell_wakeup(story, &wakeup);
     const Span *timer = timer_of(story->model, &wakeup);
-    if (timer && slice.end <= story->model->end)
+    if (timer && ends_running(story, slice))
         sentences_add(story->out, place_of_thread(story->id, (Range){timer->start, wait.to}), false,
-                      _("In all it ran %s after the timer was due."),
+                      _("In all, it started to run %s after the timer was due."),
                       DURATION(wait.to - timer->start));
 }
 
@@ -240,9 +269,8 @@ static void tell_path(const Story *story, Range sleep)
     if (VEC_COUNT_UNTIL(&model->wakeups, Wakeup, sleep.to) -
             VEC_COUNT_UNTIL(&model->wakeups, Wakeup, sleep.from) >
         MAX_PATH_WAKEUPS) {
-        sentences_add(
-            story->out, PLACE_NONE, true, "%s",
-            _("So much happened meanwhile that it is left to the critical path to tell."));
+        sentences_add(story->out, PLACE_NONE, true, "%s",
+                      _("Too much happened meanwhile to sum up here: see the critical path."));
         return;
     }
     g_autoptr(GArray) path = critical_path(model, story->id, sleep);
@@ -250,7 +278,7 @@ static void tell_path(const Story *story, Range sleep)
     for (guint i = 0; i < MIN(shares->len, MAX_LISTED); i++) {
         const PathShare *share = &g_array_index(shares, PathShare, i);
         const Segment *segment = &share->longest;
-        if (i > 0 && share->total * 50 < range_length(sleep))
+        if (i > 0 && share->total < range_length(sleep) / 50)
             break;
         sentences_add(story->out, place_of_thread(segment->thread, segment->range), true,
                       _("%s (%d%%): %s was %s."), DURATION(share->total),
@@ -260,27 +288,51 @@ static void tell_path(const Story *story, Range sleep)
     }
 }
 
+static void tell_inversion(const Story *story, Slice sleep)
+{
+    const Model *model = story->model;
+    Inversion inversion;
+    if (!inversion_find(model, story->id, sleep, model_range(model), &inversion))
+        return;
+    const Time then = inversion.longest.to - 1;
+    sentences_add(story->out, place_of_thread(inversion.culprit, inversion.longest), false,
+                  inversion.unsure ? _("Likely priority inversion: %s, less urgent than %s, kept "
+                                       "the waker %s off CPU %u for %s.")
+                                   : _("Priority inversion: %s, less urgent than %s, kept the "
+                                       "waker %s off CPU %u for %s."),
+                  name_with_priority(model, inversion.culprit, then).text,
+                  name_with_priority(model, story->id, then).text,
+                  name_with_priority(model, inversion.waker, then).text, inversion.cpu,
+                  DURATION(inversion.held));
+}
+
 static void tell_sleep(const Story *story, Slice slice)
 {
     const Model *model = story->model;
     const Range sleep = range_clip(slice_range(slice), model_range(model));
+    const bool vague = slice.detail >> DETAIL_SHIFT & SLEEP_VAGUE;
     const StringId call = thread_syscall_at(story->thread, sleep.from);
     sentences_add(story->out, place_of_thread(story->id, sleep), false,
                   call ? _("%s was %s for %s in %s.") : _("%s was %s for %s%s."),
-                  name_with_priority(model, story->id, sleep.from).text, name_of_state(slice.state),
-                  DURATION(range_length(sleep)), label_of_string(model, call).text);
+                  name_with_priority(model, story->id, sleep.from).text,
+                  vague ? _("sleeping or blocked") : name_of_state(slice.state),
+                  length_of(story, slice).text, label_of_string(model, call).text);
     Wakeup wakeup;
     if (model_wakeup_of(model, story->id, slice, &wakeup)) {
         tell_wakeup(story, &wakeup);
-        if (wakeup.cause <= WAKE_UNSURE && wakeup.waker >= THREAD_FIRST)
+        if (wakeup.cause <= WAKE_UNSURE && wakeup.waker >= THREAD_FIRST) {
             tell_path(story, sleep);
+            tell_inversion(story, slice);
+        }
         const Slice wait = track_slice(&story->thread->states, slice.index + 1);
         if (timer_of(model, &wakeup) ||
-            slice_overlap(wait, model_range(model)) * 20 >= range_length(sleep))
+            slice_overlap(wait, model_range(model)) >= range_length(sleep) / 20)
             tell_wait(story, wait, false);
-    } else if (sleep.to >= model->end) {
+    } else if (slice.index + 1 == track_count(&story->thread->states)) {
         sentences_add(story->out, PLACE_NONE, false, "%s",
-                      _("Nothing woke it before the trace ends."));
+                      model_has(model, FEATURE_WAKE)
+                          ? _("Nothing woke it before the trace ends.")
+                          : _("It did not run again before the trace ends."));
     } else if (!model_has(model, FEATURE_WAKE)) {
         sentences_add(story->out, PLACE_NONE, false,
                       _("What woke it, and how much of this was a wait for a CPU, is unknown: "
@@ -298,13 +350,10 @@ static void tell_run(const Story *story, Slice slice)
     sentences_add(story->out, place_of_thread(story->id, scope.range), false,
                   _("%s ran for %s on CPU %u."),
                   name_with_priority(story->model, story->id, slice.start).text,
-                  DURATION(range_length(scope.range)), slice.detail >> DETAIL_SHIFT);
+                  length_of(story, slice).text, slice.detail >> DETAIL_SHIFT);
     Time in_mode[MODE_COUNT];
     statistics_by_mode(&scope, story->id, in_mode);
-    if (in_mode[MODE_IRQ] + in_mode[MODE_SOFTIRQ] > 0)
-        sentences_add(story->out, PLACE_NONE, true,
-                      _("Of that time, IRQs took %s and softirqs %s."), DURATION(in_mode[MODE_IRQ]),
-                      DURATION(in_mode[MODE_SOFTIRQ]));
+    tell_interrupts(story, PLACE_NONE, in_mode[MODE_IRQ], in_mode[MODE_SOFTIRQ]);
     const Slice before = track_slice(&story->thread->states, MAX(slice.index, 1) - 1);
     if (state_is_runnable(before.state))
         tell_wait(story, before, true);

@@ -21,16 +21,20 @@ static void tell_inversion(GString *out, const Model *model, const Finding *find
 static void tell_overload(GString *out, const Model *model, const Finding *finding)
 {
     g_string_printf(out,
-                    _("%u threads queued on CPU %u for %s while another CPU was mostly idle: they "
-                      "waited %s in all, %s the most"),
-                    finding->subject, finding->cpu, LENGTH(finding),
-                    time_format_duration(finding->amount).text,
-                    name_with_tid(model, finding->thread, finding->range.to).text);
+                    ngettext("%u thread, %s, queued on CPU %u for %s while another CPU was mostly "
+                             "idle, and waited %s in all",
+                             "%u threads, among them %s, queued on CPU %u for %s while another CPU "
+                             "was mostly idle, and waited %s in all",
+                             finding->subject),
+                    finding->subject, name_with_tid(model, finding->thread, finding->range.to).text,
+                    finding->cpu, LENGTH(finding), time_format_duration(finding->amount).text);
 }
 
 static void tell_long_wait(GString *out, const Model *model, const Finding *finding)
 {
-    g_string_printf(out, "%s %s", NAME(finding->thread),
+    /* A boost may come during the wait, and end it. */
+    g_string_printf(out, "%s %s",
+                    name_with_priority(model, finding->thread, finding->range.from).text,
                     explain_contention(model, finding->thread, finding->range).text);
 }
 
@@ -68,16 +72,23 @@ static void tell_migrations(GString *out, const Model *model, const Finding *fin
 static void tell_lost_events(GString *out, const Model *model, const Finding *finding)
 {
     (void)model;
+    const ShortText count = count_format(finding->amount);
+    const gulong plural = (gulong)finding->amount;
     if (finding->amount == 0)
         g_string_assign(out, _("Events were lost"));
-    else
+    else if (finding->unsure)
         g_string_printf(
-            out, finding->unsure ? _("At least %s events were lost") : _("%s events were lost"),
-            count_format(finding->amount).text);
-    if (range_length(finding->range) > 0)
-        g_string_append_printf(out, _(", for as long as %s on CPU %u"), LENGTH(finding),
+            out, ngettext("At least %s event was lost", "At least %s events were lost", plural),
+            count.text);
+    else
+        g_string_printf(out, ngettext("%s event was lost", "%s events were lost", plural),
+                        count.text);
+    g_string_append(out, _(", so parts of the trace are unknown"));
+    if (range_length(finding->range) > 0 && finding->cpu == CPU_NONE)
+        g_string_append_printf(out, _("; the longest gap is %s"), LENGTH(finding));
+    else if (range_length(finding->range) > 0)
+        g_string_append_printf(out, _("; the longest gap is %s on CPU %u"), LENGTH(finding),
                                finding->cpu);
-    g_string_append(out, _(": what happened there is unknown"));
 }
 
 static const struct {

@@ -1,9 +1,10 @@
 #include "analysis/findings.h"
 
 #include "analysis/contention.h"
+#include "analysis/inversion.h"
 
-static const Time inversion_delay = TIME_MS;
-static const Time overload_length = 10 * TIME_MS;
+static const Time overload_length = 20 * TIME_MS;
+static const Time overload_share = TIME_MS;
 static const Time overload_pause = TIME_MS / 2;
 static const Time long_wait = 20 * TIME_MS;
 static const Time long_real_time_wait = TIME_MS;
@@ -67,59 +68,55 @@ static int priority_of(const Hunt *hunt, ThreadId id, Time time)
     return thread_priority_at(model_thread(hunt->model, id), time, NULL);
 }
 
-static bool is_real_time(int priority)
+/* Threads of one name are one group, and so are the kernel's "rcuc/0" and "rcuc/1". */
+static uint32_t group_of(const Hunt *hunt, ThreadId id)
 {
-    return priority != PRIORITY_NONE && priority < PRIORITY_FIRST_NORMAL;
+    const Thread *thread = model_thread(hunt->model, id);
+    const char *name = model_string(hunt->model, thread->name);
+    const char *slash = strchr(name, '/');
+    if (!slash || !g_ascii_isdigit(slash[1]) || !thread_serves_kernel(hunt->model, thread))
+        return thread->name;
+    /* Threaded IRQ handlers are "irq/4-ttyS0", and have nothing in common. */
+    if (g_str_has_prefix(name, "irq/"))
+        return thread->name;
+    g_autofree char *stem = g_strndup(name, (size_t)(slash - name));
+    return ~g_quark_from_string(stem);
+}
+
+/* The kernel's housekeeping has real-time priorities, but no deadlines. */
+static double weight_of(const Hunt *hunt, ThreadId id, Time time)
+{
+    return priority_is_real_time(priority_of(hunt, id, time)) &&
+                   !thread_serves_kernel(hunt->model, model_thread(hunt->model, id))
+               ? REAL_TIME_WEIGHT
+               : 1;
 }
 
 static bool ever_real_time(const Thread *thread)
 {
     for (uint32_t i = 0; i < track_count(&thread->priorities); i++)
-        if (is_real_time((int)track_slice(&thread->priorities, i).detail - 1))
+        if (priority_is_real_time((int)track_slice(&thread->priorities, i).detail - 1))
             return true;
     return false;
 }
 
-static Time runnable_in(const Hunt *hunt, ThreadId id, Range range)
+/* As track_walk_next(), but it leaps over runs of slices that together are under `shortest`. */
+static bool next_long_slice(TrackWalk *walk, Time shortest)
 {
-    const TrackSummary summary = track_summarise(&model_thread(hunt->model, id)->states, range);
-    return summary.in_state[STATE_WOKEN] + summary.in_state[STATE_PREEMPTED];
-}
-
-static void check_inversion(Hunt *hunt, ThreadId id, Slice slice, Range sleep)
-{
-    const Thread *victim = model_thread(hunt->model, id);
-    const int urgent = priority_of(hunt, id, sleep.from);
-    const Time needed = MAX(inversion_delay, range_length(sleep) / 2);
-    Wakeup wakeup;
-    /* A kernel thread that sleeps interruptibly is waiting for work, not for a lock. */
-    if (!is_real_time(urgent) || (victim->kernel && slice.state != STATE_BLOCKED) ||
-        !model_wakeup_of(hunt->model, id, slice, &wakeup) || wakeup.cause > WAKE_UNSURE ||
-        wakeup.waker < THREAD_FIRST || runnable_in(hunt, wakeup.waker, sleep) < needed)
-        return;
-
-    g_auto(Contention) contention = contention_of(hunt->model, wakeup.waker, sleep);
-    Finding finding = {FINDING_INVERSION, id, .waker = wakeup.waker, .range = sleep,
-                       .unsure = wakeup.cause == WAKE_UNSURE};
-    Time inverted = 0;
-    for (guint i = 0; i < contention.holders->len; i++) {
-        const Holder *holder = &g_array_index(contention.holders, Holder, i);
-        const Time then = holder->longest.from + range_length(holder->longest) / 2;
-        if (holder->thread < THREAD_FIRST || priority_of(hunt, holder->thread, then) <= urgent ||
-            priority_of(hunt, wakeup.waker, then) <= urgent)
-            continue;
-        if (inverted == 0) {
-            finding.culprit = holder->thread;
-            finding.cpu = holder->cpu;
-            finding.amount = holder->time;
+    enum { LEAP = 32 };
+    while (track_walk_next(walk)) {
+        if (slice_overlap(walk->slice, walk->range) >= shortest)
+            return true;
+        for (Time from = walk->slice.end; walk->next % LEAP == 0 && from < walk->range.to &&
+                                          walk->next + LEAP < track_count(walk->track);
+             walk->next += LEAP) {
+            const Time to = track_slice(walk->track, walk->next + LEAP).start;
+            if (to - from >= shortest)
+                break;
+            from = to;
         }
-        inverted += holder->time;
     }
-    if (inverted < needed)
-        return;
-    finding.score = 2.0 * REAL_TIME_WEIGHT * (double)range_length(sleep);
-    add(hunt, victim->name, finding);
-    mark_explained(hunt, finding.cpu, sleep);
+    return false;
 }
 
 static void find_inversions(Hunt *hunt, ThreadId id)
@@ -127,10 +124,18 @@ static void find_inversions(Hunt *hunt, ThreadId id)
     const Thread *thread = model_thread(hunt->model, id);
     if (!ever_real_time(thread))
         return;
-    for (TrackWalk walk = scope_walk(hunt->scope, &thread->states); track_walk_next(&walk);) {
+    for (TrackWalk walk = track_walk(&thread->states, hunt->scope->range);
+         next_long_slice(&walk, INVERSION_DELAY);) {
         const Range sleep = range_clip(slice_range(walk.slice), hunt->scope->range);
-        if (state_is_asleep(walk.slice.state) && range_length(sleep) >= inversion_delay)
-            check_inversion(hunt, id, walk.slice, sleep);
+        Inversion inversion;
+        if (!state_is_asleep(walk.slice.state) ||
+            !inversion_find(hunt->model, id, walk.slice, sleep, &inversion))
+            continue;
+        add(hunt, group_of(hunt, id),
+            (Finding){FINDING_INVERSION, id, inversion.culprit, inversion.waker, inversion.cpu,
+                      .range = sleep, .amount = inversion.held, .unsure = inversion.unsure,
+                      .score = 2.0 * REAL_TIME_WEIGHT * (double)range_length(sleep)});
+        mark_explained(hunt, inversion.cpu, sleep);
     }
 }
 
@@ -165,10 +170,12 @@ static int most_serious_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-/* Names the thread that waited most, and returns for how long. `seen` is stamped per thread. */
+/* Names the scope's thread that waited most, and returns the most that any thread waited.
+ * `seen` is stamped per thread. */
 static Time count_waiters(const Hunt *hunt, Finding *episode, uint32_t *seen, uint32_t stamp)
 {
     Time most = 0;
+    Time most_in_scope = 0;
     const Range range = {episode->range.from, episode->range.to + 1};
     for (TrackWalk walk = track_walk(&model_cpu(hunt->model, episode->cpu)->occupancy, range);
          track_walk_next(&walk);) {
@@ -176,10 +183,11 @@ static Time count_waiters(const Hunt *hunt, Finding *episode, uint32_t *seen, ui
         if (walk.slice.state != CPU_BUSY || seen[id] == stamp)
             continue;
         seen[id] = stamp;
-        const Time waited = runnable_in(hunt, id, episode->range);
-        episode->subject += waited >= overload_length / 10;
-        if (waited > most && scope_has_thread(hunt->scope, id)) {
-            most = waited;
+        const Time waited = contention_time(hunt->model, id, episode->range);
+        episode->subject += waited >= overload_share;
+        most = MAX(most, waited);
+        if (waited > most_in_scope && scope_has_thread(hunt->scope, id)) {
+            most_in_scope = waited;
             episode->thread = id;
         }
     }
@@ -200,24 +208,42 @@ static void find_overloads(Hunt *hunt)
             continue;
         /* One thread that is kept waiting is a long wait, not a queue. */
         const Time most = count_waiters(hunt, episode, seen, i + 1);
-        if (episode->subject < 2 || most == 0 || most > episode->amount / 5 * 4)
+        if (episode->subject < 2 || !episode->thread || most > episode->amount / 5 * 4)
             continue;
         add(hunt, episode->cpu, *episode);
         mark_explained(hunt, episode->cpu, episode->range);
     }
 }
 
+/* The part of a wait in which the scheduler should have preferred this thread. */
+static Time time_wronged(const Hunt *hunt, ThreadId id, Range wait)
+{
+    const int own = priority_of(hunt, id, wait.from);
+    if (!priority_is_real_time(own))
+        return 0;
+    g_auto(Contention) contention = contention_of(hunt->model, id, wait);
+    Time wronged = 0;
+    for (guint i = 0; i < contention.holders->len; i++) {
+        const Holder *holder = &g_array_index(contention.holders, Holder, i);
+        if (holder->thread == THREAD_IDLE ||
+            priority_of(hunt, holder->thread, holder->longest.to - 1) > own)
+            wronged += holder->time;
+    }
+    return wronged;
+}
+
 static void check_wait(Hunt *hunt, ThreadId id, Range wait)
 {
-    const bool real_time = is_real_time(priority_of(hunt, id, wait.to - 1));
-    if (range_length(wait) < (real_time ? long_real_time_wait : long_wait))
+    const Time wronged = time_wronged(hunt, id, wait);
+    if (wronged < long_real_time_wait && range_length(wait) < long_wait)
         return;
-    const Thread *thread = model_thread(hunt->model, id);
-    const uint32_t cpu = thread_cpu_at(thread, wait.from + range_length(wait) / 2);
-    if (!is_explained(hunt, cpu, wait))
-        add(hunt, thread->name,
-            (Finding){FINDING_LONG_WAIT, id, .cpu = cpu, .range = wait,
-                      .score = (double)range_length(wait) * (real_time ? REAL_TIME_WEIGHT : 1)});
+    const uint32_t cpu =
+        thread_cpu_at(model_thread(hunt->model, id), wait.from + range_length(wait) / 2);
+    const double score = (double)(range_length(wait) - wronged) +
+                         (wronged ? (double)wronged * weight_of(hunt, id, wait.from) : 0);
+    if (wronged >= long_real_time_wait || !is_explained(hunt, cpu, wait))
+        add(hunt, group_of(hunt, id),
+            (Finding){FINDING_LONG_WAIT, id, .cpu = cpu, .range = wait, .score = score});
 }
 
 static void check_block(Hunt *hunt, ThreadId id, Slice slice, Range block)
@@ -228,7 +254,7 @@ static void check_block(Hunt *hunt, ThreadId id, Slice slice, Range block)
         thread_priority_at(model_thread(hunt->model, wakeup.waker),
                            block.from + range_length(block) / 2, &inherited);
     if (!inherited)
-        add(hunt, model_thread(hunt->model, id)->name,
+        add(hunt, group_of(hunt, id),
             (Finding){FINDING_LONG_BLOCK, id, .cpu = CPU_NONE, .range = block,
                       .score = (double)range_length(block) / 2});
 }
@@ -237,10 +263,9 @@ static void find_long_slices(Hunt *hunt, ThreadId id)
 {
     const Thread *thread = model_thread(hunt->model, id);
     const Time shortest = ever_real_time(thread) ? long_real_time_wait : long_wait;
-    for (TrackWalk walk = scope_walk(hunt->scope, &thread->states); track_walk_next(&walk);) {
+    for (TrackWalk walk = track_walk(&thread->states, hunt->scope->range);
+         next_long_slice(&walk, shortest);) {
         const Range range = range_clip(slice_range(walk.slice), hunt->scope->range);
-        if (range_length(range) < shortest)
-            continue;
         if (state_is_runnable(walk.slice.state))
             check_wait(hunt, id, range);
         else if (walk.slice.state == STATE_BLOCKED && range_length(range) >= long_block)
@@ -251,6 +276,8 @@ static void find_long_slices(Hunt *hunt, ThreadId id)
 static void find_storms(Hunt *hunt, ThreadId id)
 {
     const Thread *thread = model_thread(hunt->model, id);
+    if (track_count(&thread->places) <= STORM_MIGRATIONS)
+        return;
     Finding storm = {FINDING_MIGRATIONS, id, .cpu = CPU_NONE};
     TrackWalk walk = scope_walk(hunt->scope, &thread->places);
     const uint32_t first = walk.next + 1;
@@ -269,7 +296,7 @@ static void find_storms(Hunt *hunt, ThreadId id)
         } else if (storm.amount > 0) {
             /* Ranked as if each one cost this much in cold caches. */
             storm.score = (double)storm.amount * 20 * TIME_US;
-            add(hunt, thread->name, storm);
+            add(hunt, group_of(hunt, id), storm);
             storm.amount = 0;
         }
     }
@@ -296,9 +323,8 @@ static void find_long_spans(Hunt *hunt, SpanKind kind, Time threshold)
             add(hunt, span->subject, finding);
         } else if (thread) {
             finding.kind = FINDING_LATE_TIMER;
-            finding.score *=
-                is_real_time(priority_of(hunt, thread, span->end)) ? REAL_TIME_WEIGHT : 1;
-            add(hunt, model_thread(hunt->model, thread)->name, finding);
+            finding.score *= weight_of(hunt, thread, span->end);
+            add(hunt, group_of(hunt, thread), finding);
         }
     }
 }
@@ -306,7 +332,7 @@ static void find_long_spans(Hunt *hunt, SpanKind kind, Time threshold)
 /* This ranks first, since it qualifies everything else. */
 static void find_losses(Hunt *hunt)
 {
-    Finding all = {FINDING_LOST_EVENTS, .score = G_MAXDOUBLE};
+    Finding all = {FINDING_LOST_EVENTS, .cpu = CPU_NONE, .score = G_MAXDOUBLE};
     for (uint32_t i = 0; i < hunt->model->losses.count; i++) {
         const Loss *loss = VEC_AT(&hunt->model->losses, Loss, i);
         const Range range = range_clip((Range){loss->from, loss->to}, hunt->scope->range);
@@ -327,8 +353,11 @@ static void name_culprit(const Model *model, Finding *finding)
 {
     g_auto(Contention) contention = contention_of(model, finding->thread, finding->range);
     const Holder *holder = &g_array_index(contention.holders, Holder, 0);
-    finding->cpu = holder->cpu;
-    finding->culprit = holder->thread >= THREAD_FIRST ? holder->thread : THREAD_NONE;
+    finding->cpu = contention.cpu;
+    if (holder->thread >= THREAD_FIRST && !contention_is_interrupts(&contention)) {
+        finding->cpu = holder->cpu;
+        finding->culprit = holder->thread;
+    }
 }
 
 static GArray *hunt_all(const Scope *scope)

@@ -17,9 +17,9 @@ static const struct {
     TermTest test;
     bool negated;
 } operators[] = {
-    {"!=", TEST_EQUAL, true},   {"!~", TEST_REGEX, true},  {">=", TEST_LESS, true},
-    {"<=", TEST_GREATER, true}, {"==", TEST_EQUAL, false}, {"=", TEST_EQUAL, false},
-    {"~", TEST_REGEX, false},   {"<", TEST_LESS, false},   {">", TEST_GREATER, false},
+    {"!=", TEST_EQUAL, true},    {"!~", TEST_REGEX, true},  {">=", TEST_AT_LEAST, false},
+    {"<=", TEST_AT_MOST, false}, {"==", TEST_EQUAL, false}, {"=", TEST_EQUAL, false},
+    {"~", TEST_REGEX, false},    {"<", TEST_LESS, false},   {">", TEST_GREATER, false},
 };
 
 /* Up to the next space outside double quotes. Backslashes are kept, for regular expressions. */
@@ -77,16 +77,21 @@ static bool read_value(Term *term, GError **error)
         g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0, UINT64_MAX, &bits, NULL);
     term->number = (int64_t)bits;
     term->is_number |= g_ascii_string_to_signed(text, 10, INT64_MIN, -1, &term->number, NULL);
-    /* cpu_idle has a numeric field called state. */
-    if (term->key == KEY_STATE && term->is_number)
+    /* cpu_idle has a numeric field called state, and LTTng's state dump one called mode. */
+    if ((term->key == KEY_STATE || term->key == KEY_MODE) && term->is_number)
         term->key = KEY_FIELD;
 
     if (term->test == TEST_REGEX) {
         term->regex = g_regex_new(text, G_REGEX_RAW, 0, NULL);
         return term->regex || error_usage(error, _("“%s” is not a regular expression"), text);
     }
-    if (term->key == KEY_DURATION || (!term->is_number && term->test >= TEST_LESS))
-        return term->is_number = time_parse_duration(text, &term->number, error);
+    if (term->key == KEY_DURATION || (!term->is_number && term->test >= TEST_LESS)) {
+        term->is_number = time_parse_duration(text, &term->number, NULL);
+        return term->is_number ||
+               error_usage(error, _("“%s” is not a number, or a duration such as 5ms"), text);
+    }
+    if (!term->is_number && (term->key == KEY_CPU || term->key == KEY_TID || term->key == KEY_PID))
+        return error_usage(error, _("%s takes a number, not “%s”"), term->name, text);
     return check_choice(term, error);
 }
 
@@ -169,16 +174,37 @@ bool term_fits_text(const Term *term, const char *text)
     }
 }
 
-bool term_fits_number(const Term *term, int64_t number)
+/* A value and a term may each be signed or not, so the signs come apart from the bits. */
+static bool fits_integer(const Term *term, bool negative, uint64_t bits)
 {
     if (term->test == TEST_REGEX) {
         char digits[24];
-        g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, number);
+        g_snprintf(digits, sizeof digits, "%s%" G_GUINT64_FORMAT, negative ? "-" : "",
+                   negative ? 0 - bits : bits);
         return term_fits_text(term, digits);
     }
-    return term->is_number && (term->test == TEST_LESS      ? number < term->number
-                               : term->test == TEST_GREATER ? number > term->number
-                                                            : number == term->number);
+    const uint64_t wanted = (uint64_t)term->number;
+    if (term->test < TEST_LESS)
+        return term->is_number && bits == wanted;
+    const bool same_sign = negative == (term->text[0] == '-');
+    if (same_sign && bits == wanted)
+        return term->test == TEST_AT_MOST || term->test == TEST_AT_LEAST;
+    return (same_sign ? bits < wanted : negative) == (term->test <= TEST_AT_MOST);
+}
+
+bool term_fits_number(const Term *term, int64_t number)
+{
+    return fits_integer(term, number < 0, (uint64_t)number);
+}
+
+bool term_fits_unsigned(const Term *term, uint64_t number)
+{
+    return fits_integer(term, false, number);
+}
+
+bool term_fits_cpu(const Term *term, uint32_t cpu)
+{
+    return cpu != CPU_NONE && term_fits_number(term, cpu);
 }
 
 static bool fits_tid(const Term *term, const Thread *thread)
@@ -206,9 +232,10 @@ bool term_fits_thread(const Term *term, const Model *model, ThreadId id)
     if (term->key == KEY_TID)
         return fits_tid(term, thread);
     if (term->key != KEY_PID && term->key != KEY_PROCESS)
-        return term->is_number ? fits_tid(term, thread) : fits_name(term, model, thread);
+        return (term->is_number && fits_tid(term, thread)) || fits_name(term, model, thread);
     const Process *process = model_process(model, thread->process);
-    if (term->key == KEY_PID || term->is_number)
-        return process->pid != TID_NONE && term_fits_number(term, process->pid);
-    return fits_name(term, model, model_thread(model, process->leader));
+    if ((term->key == KEY_PID || term->is_number) && process->pid != TID_NONE &&
+        term_fits_number(term, process->pid))
+        return true;
+    return term->key == KEY_PROCESS && fits_name(term, model, model_thread(model, process->leader));
 }

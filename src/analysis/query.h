@@ -1,5 +1,4 @@
-/* The language of searches and filters: plain text, or terms such as `dur>5ms` that must all hold.
- */
+/* The language of searches and filters: plain text, or terms that must all hold, as `dur>5ms`. */
 #pragma once
 
 #include "model/model.h"
@@ -25,13 +24,21 @@ typedef enum {
     KEY_RESOURCE,
 } Key;
 
-typedef enum { TEST_CONTAINS, TEST_EQUAL, TEST_REGEX, TEST_LESS, TEST_GREATER } TermTest;
+typedef enum {
+    TEST_CONTAINS,
+    TEST_EQUAL,
+    TEST_REGEX,
+    TEST_LESS,
+    TEST_AT_MOST,
+    TEST_AT_LEAST,
+    TEST_GREATER
+} TermTest;
 
 typedef struct {
     Key key;
     char *name;
     TermTest test;
-    bool negated; /* so `>=` is "not less" */
+    bool negated;
     char *text;
     bool is_number;
     int64_t number;
@@ -56,4 +63,7 @@ bool query_is_for_threads(const Query *query);
 /* These leave `negated` to the caller. */
 bool term_fits_text(const Term *term, const char *text);
 bool term_fits_number(const Term *term, int64_t number);
+bool term_fits_unsigned(const Term *term, uint64_t number);
+/* CPU_NONE fits nothing. */
+bool term_fits_cpu(const Term *term, uint32_t cpu);
 bool term_fits_thread(const Term *term, const Model *model, ThreadId id);

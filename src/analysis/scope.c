@@ -5,10 +5,22 @@ Scope scope_whole(const Model *model)
     return (Scope){model, model_range(model), NULL};
 }
 
+bool *scope_members(const Scope *scope)
+{
+    if (!scope->threads)
+        return NULL;
+    bool *members = g_new0(bool, scope->model->threads.count);
+    for (guint i = 0; i < scope->threads->len; i++)
+        members[g_array_index(scope->threads, ThreadId, i)] = true;
+    return members;
+}
+
 bool scope_has_thread(const Scope *scope, ThreadId id)
 {
     if (!scope->threads)
         return true;
+    if (scope->members)
+        return scope->members[id];
     for (guint i = 0; i < scope->threads->len; i++)
         if (g_array_index(scope->threads, ThreadId, i) == id)
             return true;
@@ -18,8 +30,8 @@ bool scope_has_thread(const Scope *scope, ThreadId id)
 ThreadId scope_next_thread(const Scope *scope, ThreadId id)
 {
     for (id = MAX(id + 1, THREAD_FIRST); id < scope->model->threads.count; id++)
-        if (thread_lives_in(model_thread(scope->model, id), scope->range) &&
-            scope_has_thread(scope, id))
+        if (scope_has_thread(scope, id) &&
+            thread_lives_in(model_thread(scope->model, id), scope->range))
             return id;
     return THREAD_NONE;
 }

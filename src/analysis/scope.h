@@ -7,6 +7,7 @@ typedef struct {
     const Model *model;
     Range range;           /* inside the trace */
     const GArray *threads; /* ThreadId, the main one first; NULL for all */
+    const bool *members;   /* the same as a flag per thread, or NULL: see scope_members() */
 } Scope;
 
 typedef struct {
@@ -30,6 +31,8 @@ static inline Place place_of_cpu(uint32_t cpu, Range range)
 #define PLACE_NONE ((Place){TIME_NONE, 0, THREAD_NONE, CPU_NONE, 0})
 
 Scope scope_whole(const Model *model);
+/* Makes scope_has_thread() quick however many threads there are. The caller frees it. */
+bool *scope_members(const Scope *scope);
 bool scope_has_thread(const Scope *scope, ThreadId id);
 /* The next thread after `id` that is in the scope and alive in its range; THREAD_NONE at the end.
  * Start with THREAD_NONE. */

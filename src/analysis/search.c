@@ -15,6 +15,7 @@ struct Search {
     uint32_t parts;
     uint32_t done;
     GArray *places; /* of slices; NULL in a search for events */
+    SliceCursor cursor;
 
     EventMatcher *matcher;
     uint32_t event_count;
@@ -31,7 +32,7 @@ Search *search_new(const Model *model, const char *text, GError **error)
     search->model = model;
     search->query = query;
     if (query_is_for_slices(query)) {
-        search->parts = slice_match_parts(model);
+        search->parts = slice_match_owners(model);
         search->places = g_array_new(FALSE, FALSE, sizeof(Place));
         return slice_match_check(query, error) ? g_steal_pointer(&search) : NULL;
     }
@@ -65,14 +66,17 @@ static int by_time(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void scan_part(Search *search, uint32_t part)
+static void scan_some(Search *search)
 {
     if (search->places) {
-        slice_match_scan(search->model, search->query, part, search->places, SEARCH_MAX_SLICES);
-        if (part + 1 == search->parts)
+        slice_match_scan(search->model, search->query, &search->cursor, search->places,
+                         SEARCH_MAX_SLICES);
+        search->done = search->cursor.owner;
+        if (search->done == search->parts)
             g_array_sort(search->places, by_time);
         return;
     }
+    const uint32_t part = search->done++;
     const EventId first = part * PART_EVENTS;
     search->before[part + 1] =
         search->before[part] + event_matcher_scan(search->matcher, first,
@@ -84,7 +88,7 @@ bool search_step(Search *search, int milliseconds)
 {
     const gint64 deadline = g_get_monotonic_time() + (gint64)milliseconds * 1000;
     while (search->done < search->parts) {
-        scan_part(search, search->done++);
+        scan_some(search);
         if (g_get_monotonic_time() >= deadline)
             break;
     }
@@ -94,7 +98,7 @@ bool search_step(Search *search, int milliseconds)
 void search_run(Search *search)
 {
     while (search->done < search->parts)
-        scan_part(search, search->done++);
+        scan_some(search);
 }
 
 double search_progress(const Search *search)

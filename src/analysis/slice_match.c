@@ -19,8 +19,6 @@ typedef enum {
 typedef struct {
     const Model *model;
     const Query *query;
-    GArray *places;
-    guint limit;
     Over over;
     Place owner;
 } Scan;
@@ -92,8 +90,8 @@ static bool term_fits(const Scan *scan, const Term *term, Slice slice)
     case KEY_STATE:
         return state_fits(scan, term, slice);
     case KEY_CPU:
-        return term_fits_number(term, scan->owner.thread ? thread_cpu_at(thread, slice.start)
-                                                         : scan->owner.cpu);
+        return term_fits_cpu(term, scan->owner.thread ? thread_cpu_at(thread, slice.start)
+                                                      : scan->owner.cpu);
     case KEY_MODE:
         if (scan->over != OVER_MODES)
             track_find(&thread->modes, slice.start, &mode);
@@ -133,54 +131,69 @@ static bool is_candidate(Over over, uint32_t state)
     return over == OVER_CPU || state == USE_ACTIVE || state == USE_OTHER;
 }
 
-static void scan_track(const Scan *scan, const Track *track)
+static bool slice_fits(const Scan *scan, Slice slice)
 {
-    if (!owner_fits(scan))
-        return;
-    for (uint32_t index = 0; index < track_count(track) && scan->places->len < scan->limit;
-         index++) {
-        Slice slice = track_slice(track, index);
-        slice.end = MIN(slice.end, scan->model->end);
-        bool fits = is_candidate(scan->over, slice.state) &&
-                    (slice.end > slice.start || scan->over >= OVER_CALLS);
-        for (int i = 0; i < scan->query->count && fits; i++)
-            fits = term_fits(scan, &scan->query->terms[i], slice) != scan->query->terms[i].negated;
-        if (!fits)
-            continue;
-        Place place = scan->owner;
-        place.time = slice.start;
-        place.duration = slice.end - slice.start;
-        g_array_append_val(scan->places, place);
-    }
+    bool fits = is_candidate(scan->over, slice.state) &&
+                (slice.end > slice.start || scan->over >= OVER_CALLS);
+    for (int i = 0; i < scan->query->count && fits; i++)
+        fits = term_fits(scan, &scan->query->terms[i], slice) != scan->query->terms[i].negated;
+    return fits;
 }
 
-uint32_t slice_match_parts(const Model *model)
+uint32_t slice_match_owners(const Model *model)
 {
     return MAX(model->threads.count, MAX(model->cpus.count, model->resources.count));
 }
 
-void slice_match_scan(const Model *model, const Query *query, uint32_t part, GArray *places,
-                      guint limit)
+/* Also sets the scan's owner. NULL if it has no such track. */
+static const Track *track_at(Scan *scan, const SliceCursor *cursor)
 {
-    Scan scan = {model, query, places, limit, over_what(query), PLACE_NONE};
-    if (scan.over <= OVER_CALLS && part >= THREAD_FIRST && part < model->threads.count) {
-        const Thread *thread = model_thread(model, part);
+    const Model *model = scan->model;
+    const uint32_t id = cursor->owner;
+    if (scan->over <= OVER_CALLS && id >= THREAD_FIRST && id < model->threads.count) {
+        const Thread *thread = model_thread(model, id);
         const Track *const tracks[] = {[OVER_STATES] = &thread->states,
                                        [OVER_BOOSTS] = &thread->priorities,
-                                       [OVER_MODES] = &thread->modes};
-        scan.owner.thread = part;
-        if (scan.over != OVER_CALLS)
-            scan_track(&scan, tracks[scan.over]);
-        for (uint32_t depth = 0; scan.over == OVER_CALLS && depth < thread->calls.count; depth++)
-            scan_track(&scan, VEC_AT(&thread->calls, Track, depth));
-    } else if (scan.over == OVER_RESOURCE && part < model->resources.count) {
-        scan.owner.resource = part + 1;
-        scan_track(&scan, &model_resource(model, part)->use);
-    } else if ((scan.over == OVER_CPU || scan.over == OVER_QUEUE) && part < model->cpus.count) {
-        const Cpu *cpu = model_cpu(model, part);
-        scan.owner.cpu = part;
-        scan_track(&scan, scan.over == OVER_CPU ? &cpu->occupancy : &cpu->queue);
-    } else if (scan.over == OVER_GAPS && part == 0) {
-        scan_track(&scan, &model->gaps);
+                                       [OVER_MODES] = &thread->modes,
+                                       [OVER_CALLS] =
+                                           cursor->depth < thread->calls.count
+                                               ? VEC_AT(&thread->calls, Track, cursor->depth)
+                                               : NULL};
+        scan->owner.thread = id;
+        return tracks[scan->over];
     }
+    if (scan->over == OVER_RESOURCE && id < model->resources.count) {
+        scan->owner.resource = id + 1;
+        return &model_resource(model, id)->use;
+    }
+    if ((scan->over == OVER_CPU || scan->over == OVER_QUEUE) && id < model->cpus.count) {
+        scan->owner.cpu = id;
+        return scan->over == OVER_CPU ? &model_cpu(model, id)->occupancy
+                                      : &model_cpu(model, id)->queue;
+    }
+    return scan->over == OVER_GAPS && id == 0 ? &model->gaps : NULL;
+}
+
+void slice_match_scan(const Model *model, const Query *query, SliceCursor *cursor, GArray *places,
+                      guint limit)
+{
+    enum { BATCH = 4096 };
+    Scan scan = {model, query, over_what(query), PLACE_NONE};
+    const Track *track = places->len < limit ? track_at(&scan, cursor) : NULL;
+    const uint32_t count = track && owner_fits(&scan) ? track_count(track) : 0;
+    const uint32_t end = MIN(count, cursor->slice + BATCH);
+    for (; cursor->slice < end && places->len < limit; cursor->slice++) {
+        Slice slice = track_slice(track, cursor->slice);
+        slice.start = MAX(slice.start, model->start);
+        slice.end = MIN(slice.end, model->end);
+        if (slice.end < slice.start || !slice_fits(&scan, slice))
+            continue;
+        scan.owner.time = slice.start;
+        scan.owner.duration = slice.end - slice.start;
+        g_array_append_val(places, scan.owner);
+    }
+    if (cursor->slice < count)
+        return;
+    *cursor = track && scan.over == OVER_CALLS ? (SliceCursor){cursor->owner, cursor->depth + 1}
+                                               : (SliceCursor){cursor->owner + 1};
 }

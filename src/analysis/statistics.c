@@ -123,13 +123,18 @@ int64_t *statistics_switches(const Scope *scope)
                            : NO;
     }
     int64_t *counts = g_new0(int64_t, model->cpus.count + 1);
+    if (scope->range.from == model->start && scope->range.to == model->end) {
+        for (uint32_t cpu = 0; cpu < model->cpus.count; cpu++)
+            counts[cpu] = model_cpu(model, cpu)->switches;
+        return counts;
+    }
     const EventId end = event_first_from(model, scope->range.to + (scope->range.to == model->end));
     for (EventId event = event_first_from(model, scope->range.from); event < end; event++) {
         const Record *record = event_record(model, event);
         uint64_t out = is_switch[record->class_id];
         if (out == WHEN_OUT)
             record_unpack(record, 1, &out);
-        if (out && record->cpu != CPU_NONE)
+        if (out && record->cpu < model->cpus.count)
             counts[record->cpu]++;
     }
     return counts;

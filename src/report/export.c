@@ -137,6 +137,8 @@ void export_chrome_json(FILE *file, const Scope *scope)
 {
     const locale_t untranslated = newlocale(LC_ALL_MASK, "C", NULL);
     const locale_t previous = uselocale(untranslated);
+    g_autofree bool *members = scope_members(scope);
+    scope = &(Scope){scope->model, scope->range, scope->threads, members};
     Export export = {file, scope, CPUS_PID, CPUS_PID};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
     put_name(&export, "process_name", "CPUs");

@@ -115,8 +115,7 @@ static void write_text(const Table *table, Writing *writing)
         write_text_row(table, writing, row);
 }
 
-/* A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe leads.
- */
+/* A spreadsheet runs what starts like a formula, even in quotes, unless an apostrophe leads. */
 static void write_csv_text(FILE *file, const char *text)
 {
     const char first = text[strspn(text, " ")];

@@ -50,9 +50,14 @@ void report_fill(const Report *report, const Request *request, Table *table)
         table_note(table, "%s", _("Select a thread first."));
         return;
     }
-    report->fill(table, request);
+    g_autofree bool *members = scope_members(&request->scope);
+    Request quick = *request;
+    quick.scope.members = members;
+    report->fill(table, &quick);
     if (report->features && !model_has(model, report->features))
-        table_note(table, _("The trace lacks the events for this: record %s."),
+        table_note(table,
+                   _("The trace lacks the events for this (%s): none happened, or they were not "
+                     "recorded."),
                    lack_events(model, report->features));
 }
 

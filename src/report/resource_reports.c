@@ -1,10 +1,20 @@
 /* Reports on CPUs, interrupts, timers, system calls, disks and functions. */
 #include "report/parts.h"
 
+/* No event says that hotplug was being recorded, other than a CPU's going offline. */
+static bool shows_hotplug(const Model *model)
+{
+    for (uint32_t cpu = 0; cpu < model->cpus.count; cpu++)
+        if (track_time_in_state(&model_cpu(model, cpu)->occupancy, model_range(model), CPU_OFFLINE))
+            return true;
+    return false;
+}
+
 static void fill_cpus(Table *table, const Request *request)
 {
     const Model *model = request->scope.model;
     const bool switches = model_has(model, FEATURE_SWITCH);
+    const bool hotplug = shows_hotplug(model);
     g_autofree int64_t *counts = statistics_switches(&request->scope);
     for (uint32_t cpu = 0; cpu < model->cpus.count; cpu++) {
         const Cpu *record = model_cpu(model, cpu);
@@ -20,7 +30,7 @@ static void fill_cpus(Table *table, const Request *request)
         table_number_if(table, model_has(model, FEATURE_IRQ), modes.in_state[MODE_IRQ]);
         table_number_if(table, model_has(model, FEATURE_SOFTIRQ), modes.in_state[MODE_SOFTIRQ]);
         table_number_if(table, switches, counts[cpu]);
-        table_number(table, use.in_state[CPU_OFFLINE]);
+        table_number_if(table, hotplug, use.in_state[CPU_OFFLINE]);
         table_number(table, use.in_state[CPU_UNKNOWN]);
     }
 }
@@ -99,10 +109,9 @@ static void put_spans(Table *table, const Scope *scope, SpanKind kind, const cha
     }
 }
 
-#define NAME_COLUMN                                                                                \
-    {                                                                                              \
-        "name", N_("name"), COLUMN_TEXT                                                            \
-    }
+/* clang-format off */
+#define NAME_COLUMN {"name", N_("name"), COLUMN_TEXT}
+/* clang-format on */
 
 static void fill_irqs(Table *table, const Request *request)
 {

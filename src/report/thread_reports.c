@@ -217,11 +217,9 @@ static void fill_processes(Table *table, const Request *request)
     fill_groups(table, &request->scope, true);
 }
 
-#define GROUP_COLUMNS                                                                              \
-    {"name", N_("name"), COLUMN_TEXT},                                                             \
-    {                                                                                              \
-        "threads", N_("threads"), COLUMN_COUNT                                                     \
-    }
+/* clang-format off */
+#define GROUP_COLUMNS {"name", N_("name"), COLUMN_TEXT}, {"threads", N_("threads"), COLUMN_COUNT}
+/* clang-format on */
 
 const Report commands_report = {"commands", N_("Periods in each state, per command name"),
                                 (const Column[]){GROUP_COLUMNS, STATE_COLUMNS, {0}}, fill_commands,
@@ -331,7 +329,7 @@ static void fill_wakeups(Table *table, const Request *request)
 const Report wakeups_report = {"wakeups", N_("Who wakes whom, and the waits that follow"),
                                (const Column[]){
                                    {"cause", N_("cause"), COLUMN_WORD},
-                                   {"waker_tid", N_("tid"), COLUMN_ID},
+                                   {"waker_tid", N_("waker tid"), COLUMN_ID},
                                    {"waker", N_("waker"), COLUMN_TEXT},
                                    {"tid", N_("tid"), COLUMN_ID},
                                    {"name", N_("woken"), COLUMN_TEXT},

@@ -52,10 +52,14 @@ static void put_lacks(Table *table, const Model *model)
     g_autoptr(GString) events = g_string_new(NULL);
     if (!model_has(model, FEATURE_SWITCH))
         table_note(table, "%s", _("This trace has no scheduler events."));
+    if (lack_next(model, NULL))
+        table_note(table, "%s",
+                   _("The trace has none of these events: either none happened, or they were not "
+                     "recorded."));
     for (const Lack *lack = NULL; (lack = lack_next(model, lack));) {
         const char *names = lack_events(model, lack->features);
         g_string_append_printf(events, "%s%s", events->len ? ", " : "", names);
-        table_note(table, _("To see %s, record %s"), _(lack->what), names);
+        table_note(table, _("  To see %s, record %s"), _(lack->what), names);
     }
     table_text(table, events->str);
 }
@@ -84,7 +88,7 @@ static void fill_summary(Table *table, const Request *request)
     table_time(table, scope->range.to, THREAD_NONE);
     table_number(table, range_length(scope->range));
     table_number_if(table, model_has(model, FEATURE_SWITCH), switches);
-    table_number(table, findings->len);
+    table_number_if(table, model_has(model, FEATURE_SWITCH) || findings->len > 0, findings->len);
     put_info(table, model, INFO_TRACER);
     put_info(table, model, INFO_HOST);
     put_info(table, model, INFO_KERNEL);

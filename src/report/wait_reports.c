@@ -84,7 +84,9 @@ static void fill_worst(Table *table, const Request *request)
         const Extreme wait = g_array_index(worst, Extreme, i);
         const Thread *thread = model_thread(model, wait.thread);
         const Range range = {wait.start, wait.start + wait.length};
-        const int priority = thread_priority_at(thread, range.to, NULL);
+        int priority = thread_priority_at(thread, range.from, NULL);
+        if (priority == PRIORITY_NONE)
+            priority = thread_priority_at(thread, range.to, NULL);
         table_row(table, place_of_extreme(wait));
         put_thread(table, model, wait.thread);
         table_text(table, priority == PRIORITY_NONE ? NULL : name_of_priority(priority).text);
@@ -107,9 +109,21 @@ const Report latency_worst_report = {"latency-worst", N_("The longest waits afte
                                      },
                                      fill_worst, FEATURE_WAKE};
 
-static GArray *path_of(const Scope *scope)
+static GArray *path_of(Table *table, const Scope *scope)
 {
-    return critical_path(scope->model, g_array_index(scope->threads, ThreadId, 0), scope->range);
+    const ThreadId id = g_array_index(scope->threads, ThreadId, 0);
+    GArray *path = critical_path(scope->model, id, scope->range);
+    bool unsure = false;
+    for (guint i = 0; i < path->len; i++)
+        unsure |= g_array_index(path, Segment, i).unsure;
+    if (scope->threads->len > 1)
+        table_note(table, _("Several threads match; this is the path of the busiest, %s."),
+                   name_with_tid(scope->model, id, scope->range.to).text);
+    if (unsure)
+        table_note(table, "%s",
+                   _("Uncertain rows were reached through a wake-up that may have come from an "
+                     "unrecorded interrupt."));
+    return path;
 }
 
 static void put_segment_subject(Table *table, const Model *model, const Segment *segment)
@@ -119,24 +133,15 @@ static void put_segment_subject(Table *table, const Model *model, const Segment 
     table_text(table, segment_state(segment));
 }
 
-static void put_reason(Table *table, const Model *model, const Segment *segment)
-{
-    const Label reason = segment_reason(model, segment);
-    table_text(table,
-               segment->unsure
-                   ? label_printf(_("%s (unless the wake-up was an interrupt's)"), reason.text).text
-                   : reason.text);
-}
-
 static void fill_path(Table *table, const Request *request)
 {
-    g_autoptr(GArray) path = path_of(&request->scope);
+    g_autoptr(GArray) path = path_of(table, &request->scope);
     for (guint i = 0; i < path->len && table_drain(table); i++) {
         const Segment *segment = &g_array_index(path, Segment, i);
         put_segment_subject(table, request->scope.model, segment);
         table_time(table, segment->range.from, segment->thread);
         table_number(table, range_length(segment->range));
-        put_reason(table, request->scope.model, segment);
+        table_text(table, segment_reason(request->scope.model, segment).text);
     }
 }
 
@@ -156,14 +161,14 @@ const Report critical_path_report = {"critical-path",
 
 static void fill_path_summary(Table *table, const Request *request)
 {
-    g_autoptr(GArray) path = path_of(&request->scope);
+    g_autoptr(GArray) path = path_of(table, &request->scope);
     g_autoptr(GArray) shares = critical_path_shares(request->scope.model, path);
     for (guint i = 0; i < shares->len; i++) {
         const PathShare *share = &g_array_index(shares, PathShare, i);
         put_segment_subject(table, request->scope.model, &share->longest);
         table_number(table, share->total);
         table_number(table, share->count);
-        put_reason(table, request->scope.model, &share->longest);
+        table_text(table, segment_reason(request->scope.model, &share->longest).text);
     }
 }
 
