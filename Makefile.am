@@ -37,6 +37,7 @@ include tests/Makefile.inc
 include tests/binary_formats.inc
 include tests/text_formats.inc
 include tests/simulator.inc
+include tests/analysis.inc
 include tests/viewer.inc
 include tests/fuzz/Makefile.inc
 include bench/Makefile.inc
