@@ -3,8 +3,7 @@ BENCH_TRACES = bench-traces
 BENCH_ROWS =
 BENCH_RUNS = 5
 
-.PHONY: bench
-bench: schedview tests/sim/simulate
+bench: all-am tests/sim/simulate
 	python3 -B $(srcdir)/bench/bench.py --build . --traces '$(BENCH_TRACES)' \
 		--runs $(BENCH_RUNS) $(BENCH_ROWS)
 
