@@ -1,7 +1,7 @@
 # A unit test is tests/unit/NAME.c: add tests/unit/NAME.test to UNIT_TESTS.
 # An end-to-end test is a Python unittest file: add it to END_TO_END_TESTS.
 UNIT_TESTS =
-END_TO_END_TESTS = tests/e2e/ctf_2.py tests/e2e/manual.py
+END_TO_END_TESTS = tests/e2e/ctf_2.py tests/e2e/manual.py tests/e2e/optional.py
 
 if !HAVE_CUNIT
 $(libtests_a_OBJECTS): no-cunit
