@@ -52,9 +52,9 @@ typedef struct {
     Settings *settings;
     char *title;
     Loader loader;
-    bool loading;
     gint64 rows_due; /* when to rebuild the rows next, while loading */
     GError *failure; /* the trace could not be loaded */
+    bool loading;
     bool quit;
     bool interactive; /* someone is pressing the keys */
     int columns;
@@ -81,8 +81,8 @@ typedef struct {
 
     Search *search;
     char *search_text;
-    bool searching;
     uint32_t match; /* the one last gone to, or INDEX_NONE */
+    bool searching;
     char *filter_text;
 
     Stats *stats;

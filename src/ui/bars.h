@@ -22,4 +22,4 @@ void painter_init(Painter *painter, Canvas *canvas, const Axis *axis, int x, Thr
                   const Path *path);
 void painter_draw(const Painter *painter, Rows *rows, const Row *row, int y);
 /* How busy all the CPUs were in each column, in eighths; -1 where nothing is known. */
-void painter_load(const Painter *painter, int8_t *eighths);
+void painter_load(const Painter *painter, int8_t *load);

@@ -13,8 +13,8 @@ typedef enum {
 } Attribute;
 
 typedef struct {
-    uint8_t foreground; /* Role */
-    uint8_t background;
+    Role foreground;
+    Role background;
     uint8_t attributes;
 } Style;
 

@@ -2,18 +2,22 @@
 
 static const Paint blank = {' '};
 
+static Role role_of_hue(uint32_t hue, uint32_t shade)
+{
+    return (Role)(ROLE_PROCESS + hue % PROCESS_HUES * PROCESS_SHADES + shade % PROCESS_SHADES);
+}
+
 static Role role_of_thread(const Model *model, ThreadId id)
 {
     const Thread *thread = model_thread(model, id);
     const int32_t pid = thread_pid(model, thread);
     const uint32_t hue = (uint32_t)(pid == TID_NONE ? thread->tid : pid) * 5 + 4;
-    return ROLE_PROCESS + hue % PROCESS_HUES * PROCESS_SHADES +
-           (uint32_t)thread->tid % PROCESS_SHADES;
+    return role_of_hue(hue, (uint32_t)thread->tid);
 }
 
 static Role role_of_mode(uint32_t mode)
 {
-    return mode >= MODE_SYSCALL ? ROLE_SYSCALL + mode - MODE_SYSCALL : ROLE_RUNNING;
+    return mode >= MODE_SYSCALL ? (Role)(ROLE_SYSCALL + mode - MODE_SYSCALL) : ROLE_RUNNING;
 }
 
 static Role role_of_state(uint32_t state)
@@ -97,8 +101,7 @@ static Paint paint_unknown(const Look *look)
 static Role role_of_owner(const Look *look, uint32_t owner)
 {
     if (look->key.kind == ROW_CALLS)
-        return ROLE_PROCESS + owner * 3 % PROCESS_HUES * PROCESS_SHADES +
-               look->key.depth % PROCESS_SHADES;
+        return role_of_hue(owner * 3, look->key.depth);
     return owner == look->painter->highlighted ? ROLE_HIGHLIGHT
                                                : role_of_thread(look->painter->model, owner);
 }
@@ -229,7 +232,7 @@ static Paint paint_modes(const Look *look, Paint running)
         look->glyphs != &ascii_glyphs)
         return (Paint){look->glyphs->widths[filled],
                        STYLE(role_of_mode(first.state), role_of_mode(last.state))};
-    running.style.foreground = (uint8_t)role_of_mode(first.state);
+    running.style.foreground = role_of_mode(first.state);
     return summary.count == 1 && first.state >= MODE_SYSCALL
                ? tagged(look, running, TAG_MODE, first.index)
                : running;

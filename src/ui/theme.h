@@ -7,7 +7,9 @@
 
 enum { PROCESS_HUES = 8, PROCESS_SHADES = 3 };
 
-typedef enum {
+typedef uint8_t Role;
+
+enum {
     ROLE_DEFAULT, /* the terminal's own */
     ROLE_TEXT,    /* on a background of ours */
     ROLE_DIM,
@@ -32,7 +34,7 @@ typedef enum {
     ROLE_IRQ,
     ROLE_PROCESS, /* the first of PROCESS_HUES times PROCESS_SHADES */
     ROLE_COUNT = ROLE_PROCESS + PROCESS_HUES * PROCESS_SHADES,
-} Role;
+};
 
 typedef struct {
     uint32_t rgb;

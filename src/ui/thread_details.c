@@ -54,32 +54,49 @@ static void add_wakeup(GArray *out, const App *app, ThreadId id, Slice slice, co
                   wakeup->iowait ? _(" · waiting for I/O") : "");
 }
 
+static ThreadId taker_of(const Model *model, ThreadId id, Slice slice)
+{
+    const ThreadId taker =
+        model_running_at(model, thread_cpu_at(model_thread(model, id), slice.start), slice.start);
+    return slice.state == STATE_PREEMPTED && slice.detail & DETAIL_SWITCHED_OUT &&
+                   taker >= THREAD_FIRST && taker != id
+               ? taker
+               : THREAD_NONE;
+}
+
+static void add_wait(GArray *out, const App *app, ThreadId id, Slice slice, bool over)
+{
+    const Model *model = app->model;
+    const Label wait = brief_contention(model, id, slice_range(slice));
+    const ThreadId taker = taker_of(model, id, slice);
+    if (wait.text[0])
+        sentences_add(
+            out,
+            place_of_cpu(thread_cpu_at(model_thread(model, id), slice.start), slice_range(slice)),
+            false, over ? _("Before this run it %s") : _("It %s"), wait.text);
+    if (taker && !over && !strstr(wait.text, name_with_tid(model, taker, slice.start).text))
+        sentences_add(out, place_of_thread(taker, (Range){slice.start, slice.start}), false,
+                      _("Preempted by %s"), name_with_priority(model, taker, slice.start).text);
+}
+
 static void add_cause(GArray *out, const App *app, ThreadId id, Slice slice)
 {
     const Model *model = app->model;
-    const Thread *thread = model_thread(model, id);
-    const Label wait = state_is_runnable(slice.state)
-                           ? brief_contention(model, id, slice_range(slice))
-                           : (Label){""};
-    if (wait.text[0])
-        sentences_add(out, place_of_cpu(thread_cpu_at(thread, slice.start), slice_range(slice)),
-                      false, _("It %s"), wait.text);
-    if (slice.state == STATE_RUNNING && slice.index > 0)
-        slice = track_slice(&thread->states, slice.index - 1);
+    const bool running = slice.state == STATE_RUNNING && slice.index > 0;
+    if (running)
+        slice = track_slice(&model_thread(model, id)->states, slice.index - 1);
+    if (state_is_runnable(slice.state) && !running)
+        add_wait(out, app, id, slice, false);
     Wakeup wakeup;
     if (model_wakeup_of(model, id, slice, &wakeup))
         add_wakeup(out, app, id, slice, &wakeup);
     else if (state_is_asleep(slice.state) && !model_has(model, FEATURE_WAKE))
         sentences_add(out, PLACE_NONE, false,
-                      _("The sleep includes an unknown wait for a CPU: record %s"),
+                      running ? _("How long it waited for a CPU is unknown: record %s")
+                              : _("The sleep includes an unknown wait for a CPU: record %s"),
                       lack_events(model, FEATURE_WAKE));
-    const ThreadId taker = model_running_at(model, thread_cpu_at(thread, slice.start), slice.start);
-    if (slice.state == STATE_PREEMPTED && slice.detail & DETAIL_SWITCHED_OUT &&
-        taker >= THREAD_FIRST && taker != id &&
-        !strstr(wait.text, name_with_tid(model, taker, slice.start).text))
-        sentences_add(out, place_of_thread(taker, (Range){slice.start, slice.start}), false,
-                      _("Its CPU had been taken by %s"),
-                      name_with_priority(model, taker, slice.start).text);
+    if (state_is_runnable(slice.state) && running)
+        add_wait(out, app, id, slice, true);
 }
 
 static void add_stack(GArray *out, const App *app, const Thread *thread)

@@ -53,7 +53,7 @@ static void tint(Canvas *canvas, Area line, Role background)
     for (int x = line.x; x < line.x + line.width; x++) {
         CanvasCell *cell = canvas_at(canvas, x, line.y);
         if (cell && cell->style.background == ROLE_DEFAULT)
-            cell->style.background = (uint8_t)background;
+            cell->style.background = background;
     }
 }
 
