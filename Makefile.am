@@ -38,6 +38,8 @@ include tests/binary_formats.inc
 include tests/text_formats.inc
 include tests/simulator.inc
 include tests/analysis.inc
+include tests/screens.inc
+include docs/Makefile.inc
 include tests/viewer.inc
 include tests/fuzz/Makefile.inc
 include bench/Makefile.inc

@@ -69,7 +69,7 @@ void axis_zoom(Axis *axis, bool in)
     const Time old = range_length(axis->view);
     const Time length = MAX(in ? old / 2 : MIN(old, TIME_MAX / 2) * 2, axis->columns);
     const Time before =
-        (Time)((double)(axis->cursor - axis->view.from) / (double)old * (double)length);
+        (Time)((axis_column(axis, axis->cursor) + 0.5) / axis->columns * (double)length);
     axis_show(axis, (Range){axis->cursor - before, axis->cursor - before + length});
 }
 

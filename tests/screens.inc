@@ -1,0 +1,3 @@
+UNIT_TESTS += tests/unit/bars.test
+END_TO_END_TESTS += tests/e2e/screens.py
+EXTRA_DIST += tests/screens
