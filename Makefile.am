@@ -17,7 +17,7 @@ noinst_LIBRARIES = libschedview.a
 libschedview_a_SOURCES =
 DEBIAN_FILES = debian/changelog debian/control debian/copyright debian/rules \
 	debian/schedview.docs debian/source/format
-EXTRA_DIST = $(DEBIAN_FILES) .clang-format .clang-tidy LICENSE docs scripts
+EXTRA_DIST = $(DEBIAN_FILES) .clang-format .clang-tidy LICENSE README.md docs scripts
 EXTRA_PROGRAMS =
 CLEANFILES =
 check_PROGRAMS =

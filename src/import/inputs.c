@@ -32,7 +32,7 @@ Stream *stream_new(void)
 {
     Stream *stream = g_new0(Stream, 1);
     stream->paths = g_ptr_array_new_with_free_func(g_free);
-    stream->part_count = 1;
+
     return stream;
 }
 

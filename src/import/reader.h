@@ -8,8 +8,7 @@
 typedef struct {
     GPtrArray *paths; /* of its files */
     uint64_t size;    /* for balancing the readers */
-    uint32_t part;    /* for formats that share one file out between streams */
-    uint32_t part_count;
+
     GByteArray *head; /* NULL for files; else what has been read of `pipe`, and there is no path */
     int pipe;
 } Stream;

@@ -68,8 +68,8 @@ void axis_zoom(Axis *axis, bool in)
 {
     const Time old = range_length(axis->view);
     const Time length = MAX(in ? old / 2 : MIN(old, TIME_MAX / 2) * 2, axis->columns);
-    const Time before =
-        (Time)((axis_column(axis, axis->cursor) + 0.5) / axis->columns * (double)length);
+    const Axis zoomed = {.view = {0, length}, .columns = axis->columns};
+    const Time before = axis_column_middle(&zoomed, axis_column(axis, axis->cursor));
     axis_show(axis, (Range){axis->cursor - before, axis->cursor - before + length});
 }
 

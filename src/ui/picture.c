@@ -117,8 +117,7 @@ static void svg_write(Pen *pen, int x, int y, const CanvasCell *cells, int count
     while (count > 0 && cells[count - 1].character == ' ')
         count--;
     for (int i = 0; i < count; i++) {
-        if (cells[i].character == 0 ||
-            (cells[i].character == ' ' && (i == 0 || cells[i - 1].character == ' ')))
+        if (cells[i].character == 0 || (cells[i].character == ' ' && text->len == 0))
             continue;
         const gunichar both[] = {cells[i].character, cells[i].accent};
         for (int part = 0; part < 2 && both[part]; part++) {
@@ -140,7 +139,8 @@ void picture_write_svg(FILE *file, const Canvas *canvas, const Theme *theme)
     fprintf(file,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d "
             "%d\" "
-            "font-family=\"%s\" font-size=\"%s\" shape-rendering=\"crispEdges\">\n",
+            "font-family=\"%s\" font-size=\"%s\" shape-rendering=\"crispEdges\" "
+            "xml:space=\"preserve\">\n",
             width, height, width, height, PICTURE_FONTS, G_STRINGIFY(FONT_SIZE));
     draw(&(Pen){svg_fill, svg_write, file}, canvas, theme);
     fputs("</svg>\n", file);

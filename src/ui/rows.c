@@ -145,7 +145,7 @@ static bool is_shown(Rows *rows, ThreadId id)
     if (id == rows->revealed)
         return true;
     if (!thread_lives_in(thread, model_range(rows->model)) ||
-        (rows->focused && !is_active_in(thread, rows->focus)))
+        (rows->focused && !rows->with_path && !is_active_in(thread, rows->focus)))
         return false;
     if (rows->wanted)
         return id < rows->wanted->len && rows->wanted->data[id];
