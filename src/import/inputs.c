@@ -138,7 +138,7 @@ static const Reader *choose_reader(const GByteArray *head, const char *name, GEr
 static bool add_planned(Inputs *inputs, const Reader *reader, Place place)
 {
     Input *input = input_for(inputs, reader, place.name);
-    const bool found = reader->plan(place.path, inputs->max_readers, input->streams);
+    const bool found = reader->plan(place.path, input->streams);
     if (input->streams->len == 0)
         g_ptr_array_remove(inputs->all, input);
     return found;

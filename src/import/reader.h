@@ -30,7 +30,7 @@ typedef struct {
     /* Whether input that starts so can be read from a pipe as it comes. NULL: it needs a file. */
     bool (*can_stream)(const uint8_t *head, size_t size);
     /* Adds the streams of a file or a folder; false if it has none. NULL: a file is one stream. */
-    bool (*plan)(const char *path, unsigned max_readers, GPtrArray *streams);
+    bool (*plan)(const char *path, GPtrArray *streams);
     /* False if it stopped short; what it wrote is kept. The error names the file and the cause.
      * NULL in a build that lacks the library named in `needs`. */
     bool (*read)(const Job *job, Writer *writer, GError **error);

@@ -59,9 +59,9 @@ static bool is_stream_file(const FTSENT *entry)
            !g_str_equal(entry->fts_name, "metadata");
 }
 
-static bool plan(const char *path, unsigned max_readers, GPtrArray *streams)
+static bool plan(const char *path, GPtrArray *streams)
 {
-    (void)max_readers;
+
     g_autofree char *top =
         g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
