@@ -8,11 +8,12 @@
 #include "report/export.h"
 #include "report/output.h"
 #include "trace.h"
-#include "ui/actions.h"
+#include "ui/commands.h"
 #include "ui/screenshot.h"
 #include "ui/terminal.h"
 #include "ui/viewer.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <langinfo.h>
 #include <locale.h>
@@ -181,7 +182,9 @@ static bool write_results(const Options *options, const Model *model, GError **e
         search_run(search);
 
     Output output;
-    if (!output_open(&output, options->export ? options->export : "-", error))
+    if ((options->export &&
+         !share_spares_traces((const char *const *)options->traces, options->export, error)) ||
+        !output_open(&output, options->export ? options->export : "-", error))
         return false;
     if (options->export)
         export_chrome_json(output.file, &scope);
@@ -247,6 +250,7 @@ static bool view(Options *options, const Symbols *symbols, int *signal, GError *
     if (!trace)
         return false;
     trace_model(trace)->symbols = symbols;
+    settings->traces = (const char *const *)options->traces;
     g_autofree char *title = make_title(options);
     g_autoptr(App) app = app_new(trace_model(trace), title,
                                  (Loader){trace, step_loader, loader_progress, finish_loader},
@@ -290,9 +294,19 @@ static bool run(Options *options, int *signal, GError **error)
     return load_whole(trace, error) && write_results(options, trace_model(trace), error);
 }
 
+/* A file that took the number of a closed standard stream would get that stream's text. */
+static void prepare_process(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
     (void)argc;
+    prepare_process();
     set_locale();
     g_log_set_default_handler(on_log, NULL);
     g_auto(Options) options = {0};

@@ -14,6 +14,8 @@ libschedview_a_SOURCES += \
 	src/ui/commands.h \
 	src/ui/details.c \
 	src/ui/details.h \
+	src/ui/escapes.c \
+	src/ui/escapes.h \
 	src/ui/events_view.c \
 	src/ui/find.c \
 	src/ui/findings_view.c \

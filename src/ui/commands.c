@@ -3,17 +3,19 @@
 #include "model/error.h"
 #include "model/events.h"
 #include "report/report.h"
+#include "ui/screen.h"
 #include "ui/view.h"
 
 #include <glib/gi18n.h>
 
 bool commands_run(App *app, const char *command, GError **error)
 {
-    g_autofree char *stripped = g_strstrip(g_strdup(command));
+    g_autofree char *stripped = g_strstrip(g_strdelimit(g_strdup(command), "\t", ' '));
     Call call = {app};
     if (!*stripped)
         return true;
-    call.action = action_find(stripped, &call.argument, error);
+    /* A command may be copied with the prompt's colon. */
+    call.action = action_find(stripped + (*stripped == ':'), &call.argument, error);
     if (!call.action)
         return false;
     const char *argument = call.action->argument;
@@ -56,6 +58,10 @@ static bool run_each(App *app, const char *line, bool settle, GError **error)
 {
     while (*line && !app->quit) {
         g_autofree char *command = take_command(&line);
+        /* As with keys, a message lasts until the next command; but a screenshot shows it. */
+        const Action *action = action_find(g_strchug(command), NULL, NULL);
+        if (action && action->run != run_screenshot)
+            g_clear_pointer(&app->message, g_free);
         if (!commands_run(app, command, error))
             return false;
         if (settle || (*line && !app->loading))
@@ -71,7 +77,7 @@ bool commands_run_line(App *app, const char *line, GError **error)
 
 bool commands_run_script(App *app, const char *name, const char *text, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = settings_split_lines(text);
     for (int i = 0; lines[i]; i++)
         if (g_strstrip(lines[i])[0] != '#' && !commands_run_line(app, lines[i], error)) {
             g_prefix_error(error, "%s:%d: ", name, i + 1);
@@ -259,7 +265,11 @@ bool run_view(const Call *call, GError **error)
 bool run_move(const Call *call, GError **error)
 {
     (void)error;
-    views[call->app->view]->move(call->app, (Motion)call->action->parameter);
+    const Motion motion = (Motion)call->action->parameter;
+    /* How long a page is, and where a list ends, is known only once the screen is laid out. */
+    if (motion == MOVE_PAGE_UP || motion == MOVE_PAGE_DOWN || call->app->view == VIEW_HELP)
+        canvas_free(screen_draw(call->app, call->app->settings->glyphs));
+    views[call->app->view]->move(call->app, motion);
     return true;
 }
 

@@ -41,6 +41,8 @@ bool find_choose_rows(App *app, GError **error);
 /* share.c */
 Command run_screenshot, run_copy, run_export, run_save, run_bookmark, run_next_bookmark,
     run_unbookmark;
+/* Fails if writing to `path` would replace one of the traces, or a part of one. */
+bool share_spares_traces(const char *const *traces, const char *path, GError **error);
 
 /* stats_view.c */
 Command run_report;

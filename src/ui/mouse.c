@@ -1,6 +1,7 @@
 #include "ui/mouse.h"
 
 #include "ui/commands.h"
+#include "ui/screen.h"
 #include "ui/view.h"
 
 static const Target *target_at(const App *app, int x, int y)
@@ -91,6 +92,8 @@ static void drag(App *app, int x)
     point_at(app, x);
     app->axis.anchor = MIN(axis_column_middle(&app->axis, app->drag_column), app->model->end);
     app->axis.range_end = app->axis.cursor;
+    if (app->axis.anchor == app->axis.range_end)
+        app->axis.anchor = app->axis.range_end = TIME_NONE;
 }
 
 static void turn_wheel(App *app, const Target *target, int x, bool up)
@@ -111,8 +114,12 @@ static void turn_wheel(App *app, const Target *target, int x, bool up)
 
 void mouse_handle(App *app, MouseAction action, int x, int y)
 {
+    /* Input that comes in a burst is not drawn in between, which leaves the targets behind. */
+    if (action != MOUSE_DRAG && action != MOUSE_RELEASE)
+        canvas_free(screen_draw(app, app->settings->glyphs));
     const Target *target = target_at(app, x, y);
-    g_clear_pointer(&app->message, g_free);
+    if (action != MOUSE_RELEASE)
+        g_clear_pointer(&app->message, g_free);
     if (action == MOUSE_PRESS && target)
         press(app, target, x);
     else if (action == MOUSE_DRAG || action == MOUSE_RELEASE)

@@ -1,4 +1,4 @@
-/* What the mouse does, going by what was under it when the screen was last drawn. */
+/* What the mouse does, going by what is under it on the screen. */
 #pragma once
 
 #include "ui/app.h"

@@ -62,7 +62,12 @@ void settings_free(Settings *settings)
 
 static bool set_key(Settings *settings, const char *command, const char *names, GError **error)
 {
-    return action_find(command, NULL, error) && bind_keys(settings, command, names, error);
+    g_autofree char *first = g_strchomp(g_strndup(command, strcspn(command, ";")));
+    const char *argument;
+    const Action *action = action_find(first, &argument, error);
+    if (action && *argument && !action->argument)
+        return error_usage(error, _("usage: %s %s"), action->name, "");
+    return action && bind_keys(settings, command, names, error);
 }
 
 static bool set_colour(Settings *settings, const char *role, const char *value, GError **error)
@@ -112,29 +117,48 @@ static Setter *setter_of(const char *group)
     return NULL;
 }
 
-void settings_parse(Settings *settings, const char *name, const char *text, size_t size)
+GStrv settings_split_lines(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_regex_split_simple("\r\n?|\n", text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0),
+                                G_REGEX_RAW, 0);
+}
+
+/* GKeyFile gives up at the first line that it cannot read, so it gets one at a time. */
+static bool parse_line(Settings *settings, char **group, const char *line, GError **error)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
-    g_autoptr(GError) error = NULL;
-    /* What stands above a line that does not parse is still used. */
-    if (!g_key_file_load_from_data(file, text, size, G_KEY_FILE_NONE, &error))
-        g_ptr_array_add(settings->mistakes, g_strdup_printf("%s: %s", name, error->message));
-    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
-    for (char **group = groups; *group; group++) {
-        Setter *set = setter_of(*group);
-        g_auto(GStrv) keys = g_key_file_get_keys(file, *group, NULL, NULL);
-        if (!set)
-            g_ptr_array_add(
-                settings->mistakes,
-                g_strdup_printf(_("%s: [%s]: the groups are defaults, keys and colours"), name,
-                                *group));
-        for (char **key = keys; set && *key; key++) {
-            g_autofree char *value = g_key_file_get_value(file, *group, *key, NULL);
-            g_clear_error(&error);
-            if (!set(settings, *key, g_strstrip(value), &error))
-                g_ptr_array_add(settings->mistakes, g_strdup_printf("%s: [%s] %s: %s", name, *group,
-                                                                    *key, error->message));
-        }
+    g_autofree char *text = *group ? g_strdup_printf("[%s]\n%s", *group, line) : g_strdup(line);
+    if (!g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_KEEP_TRANSLATIONS, NULL))
+        return error_usage(error, _("“%s” is neither a [group] nor a KEY = VALUE under one"), line);
+    gsize count;
+    g_auto(GStrv) groups = g_key_file_get_groups(file, &count);
+    if (count > 0 && g_strcmp0(groups[count - 1], *group) != 0) {
+        g_free(*group);
+        *group = g_strdup(groups[count - 1]);
+        return setter_of(*group) ||
+               error_usage(error, _("[%s]: the groups are defaults, keys and colours"), *group);
+    }
+    Setter *set = *group ? setter_of(*group) : NULL;
+    g_auto(GStrv) keys = set ? g_key_file_get_keys(file, *group, NULL, NULL) : NULL;
+    if (!keys || !keys[0])
+        return true;
+    g_autofree char *value = g_key_file_get_value(file, *group, keys[0], NULL);
+    if (set(settings, keys[0], g_strstrip(value), error))
+        return true;
+    g_prefix_error(error, "[%s] %s: ", *group, keys[0]);
+    return false;
+}
+
+void settings_parse(Settings *settings, const char *name, const char *text)
+{
+    g_auto(GStrv) lines = settings_split_lines(text);
+    g_autofree char *group = NULL;
+    for (int i = 0; lines[i]; i++) {
+        g_autoptr(GError) error = NULL;
+        if (!parse_line(settings, &group, lines[i], &error))
+            g_ptr_array_add(settings->mistakes,
+                            g_strdup_printf("%s:%d: %s", name, i + 1, error->message));
     }
 }
 
@@ -143,9 +167,8 @@ void settings_load(Settings *settings)
     g_autofree char *path = g_build_filename(g_get_user_config_dir(), PACKAGE, "config", NULL);
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
-    size_t size;
-    if (g_file_get_contents(path, &text, &size, &error))
-        settings_parse(settings, path, text, size);
+    if (g_file_get_contents(path, &text, NULL, &error))
+        settings_parse(settings, path, text);
     else if (g_file_test(path, G_FILE_TEST_EXISTS))
         g_ptr_array_add(settings->mistakes, g_strdup(error->message));
 }

@@ -17,6 +17,7 @@ typedef struct {
     GArray *bindings;    /* KeyBinding */
     GPtrArray *defaults; /* commands that set the viewer up */
     GPtrArray *mistakes; /* found in the config file, each naming its key */
+    const char *const *traces; /* the paths given, which nothing may be saved over; or NULL */
 } Settings;
 
 /* The built-in settings. */
@@ -26,7 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
 /* Reads $XDG_CONFIG_HOME/schedview/config, if there is one. */
 void settings_load(Settings *settings);
-void settings_parse(Settings *settings, const char *name, const char *text, size_t size);
+void settings_parse(Settings *settings, const char *name, const char *text);
+/* The lines of a config file or a script, whatever ends them, without a byte order mark. */
+GStrv settings_split_lines(const char *text);
 
 /* NULL if the key does nothing. */
 const char *settings_command(const Settings *settings, Keystroke key);

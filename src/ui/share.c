@@ -9,6 +9,7 @@
 #include "ui/view_script.h"
 
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 static char *file_name(const Call *call)
 {
@@ -25,10 +26,37 @@ static bool saved(App *app, const char *path)
     return true;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+    GStatBuf x;
+    GStatBuf y;
+    return g_stat(a, &x) == 0 && g_stat(b, &y) == 0 && S_ISREG(x.st_mode) && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
+/* A CTF trace is a folder with a file called metadata, and its streams have no extension. */
+static bool is_in_ctf_trace(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+    return !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_test(metadata, G_FILE_TEST_IS_REGULAR);
+}
+
+bool share_spares_traces(const char *const *traces, const char *path, GError **error)
+{
+    bool hit = is_in_ctf_trace(path);
+    for (; traces && *traces; traces++)
+        hit |= is_same_file(*traces, path);
+    return !hit || error_usage(error, _("%s: this is a trace: name another file"), path);
+}
+
 static bool check_destination(const App *app, const char *path, GError **error)
 {
-    return !app->interactive || !g_str_equal(path, "-") ||
-           error_usage(error, "%s", _("standard output is the screen: name a file"));
+    if (app->interactive && g_str_equal(path, "-"))
+        return error_usage(error, "%s", _("standard output is the screen: name a file"));
+    return share_spares_traces(app->settings->traces, path, error);
 }
 
 bool run_screenshot(const Call *call, GError **error)
@@ -36,6 +64,8 @@ bool run_screenshot(const Call *call, GError **error)
     App *app = call->app;
     g_autofree char *path = file_name(call);
     const Settings *settings = app->settings;
+    if (app->interactive)
+        g_clear_pointer(&app->message, g_free);
     g_autoptr(Canvas) canvas = screen_draw(
         app, screenshot_is_picture(path) && !settings->ascii ? &unicode_glyphs : settings->glyphs);
     return check_destination(app, path, error) &&

@@ -1,6 +1,8 @@
 #include "ui/terminal.h"
 
 #include "model/error.h"
+#include "model/text.h"
+#include "ui/escapes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,10 +16,10 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-/* Curses asks for presses and releases only; dragging needs the motion between them. */
-#define DRAGS_ON "\033[?1002h"
-#define DRAGS_OFF "\033[?1002l"
-#define MOUSE_OFF DRAGS_OFF "\033[?1006l\033[?1000l"
+/* The mouse is not left to curses, which drops events that arrive together, as they do over a
+ * network, and under some entries cannot point beyond column 223. */
+#define MOUSE_ON "\033[?1000h\033[?1002h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1002l\033[?1000l"
 
 enum { ESCAPE_DELAY_MS = 50 };
 
@@ -28,7 +30,6 @@ static struct {
     SCREEN *screen;
     FILE *input;
     bool mouse;
-    bool button_down;
     int colours; /* 0 for none */
     bool direct;
     struct termios modes;
@@ -57,7 +58,8 @@ void terminal_rescue(void)
 
 static void note_signal(int number)
 {
-    pending_signal = number;
+    if (pending_signal == 0 || pending_signal == SIGINT || pending_signal == SIGTSTP)
+        pending_signal = number;
 }
 
 static void die_of_signal(int number)
@@ -68,13 +70,18 @@ static void die_of_signal(int number)
 
 static void catch_signals(bool catching)
 {
+    /* The crash may be that the stack has run out. */
+    static char spare_stack[1 << 16];
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(polite_signals); i++)
         sigaction(polite_signals[i],
                   &(struct sigaction){.sa_handler = catching ? note_signal : SIG_DFL}, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
         sigaction(fatal_signals[i],
                   &(struct sigaction){.sa_handler = catching ? die_of_signal : SIG_DFL,
-                                      .sa_flags = (int)SA_RESETHAND},
+                                      .sa_flags = (int)SA_RESETHAND | SA_ONSTACK},
                   NULL);
 }
 
@@ -127,11 +134,13 @@ bool terminal_open(bool mouse, GError **error)
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
     start_colours();
-    mouseinterval(0);
-    terminal.mouse = mouse && mousemask(ALL_MOUSE_EVENTS | REPORT_MOUSE_POSITION, NULL);
+    /* These are read as the bytes that they are, which also occur in a mouse report. */
+    keyok(KEY_MOUSE, FALSE);
+    keyok(KEY_BACKSPACE, FALSE);
+    terminal.mouse = mouse && tigetstr("kmous");
     if (terminal.mouse) {
         refresh();
-        send_text(DRAGS_ON);
+        send_text(MOUSE_ON);
     }
     prepare_rescue();
     return true;
@@ -140,7 +149,7 @@ bool terminal_open(bool mouse, GError **error)
 static void leave(void)
 {
     if (terminal.mouse)
-        send_text(DRAGS_OFF);
+        send_text(MOUSE_OFF);
     endwin();
 }
 
@@ -176,7 +185,7 @@ static void suspend(void)
     catch_signals(true);
     refresh();
     if (terminal.mouse)
-        send_text(DRAGS_ON);
+        send_text(MOUSE_ON);
 }
 
 static TerminalInput take_signal(void)
@@ -191,26 +200,6 @@ static TerminalInput take_signal(void)
                            .signal = number};
 }
 
-static TerminalInput take_mouse(void)
-{
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return (TerminalInput){INPUT_REDRAW};
-    TerminalInput input = {INPUT_MOUSE, .x = event.x, .y = event.y};
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        input.action = event.bstate & BUTTON4_PRESSED ? MOUSE_WHEEL_UP : MOUSE_WHEEL_DOWN;
-    else if (event.bstate & BUTTON1_RELEASED)
-        input.action = MOUSE_RELEASE;
-    else if (event.bstate & BUTTON1_PRESSED)
-        input.action = MOUSE_PRESS;
-    else if (terminal.button_down)
-        input.action = MOUSE_DRAG;
-    else
-        input.kind = INPUT_REDRAW;
-    terminal.button_down = input.kind == INPUT_MOUSE && input.action <= MOUSE_DRAG;
-    return input;
-}
-
 static TerminalInput take_function_key(wint_t code)
 {
     static const struct {
@@ -220,10 +209,8 @@ static TerminalInput take_function_key(wint_t code)
         {KEY_UP, STROKE_UP},         {KEY_DOWN, STROKE_DOWN},     {KEY_LEFT, STROKE_LEFT},
         {KEY_RIGHT, STROKE_RIGHT},   {KEY_PPAGE, STROKE_PAGE_UP}, {KEY_NPAGE, STROKE_PAGE_DOWN},
         {KEY_HOME, STROKE_HOME},     {KEY_END, STROKE_END},       {KEY_DC, STROKE_DELETE},
-        {KEY_BTAB, STROKE_BACK_TAB}, {KEY_ENTER, STROKE_ENTER},   {KEY_BACKSPACE, STROKE_BACKSPACE},
+        {KEY_BTAB, STROKE_BACK_TAB}, {KEY_ENTER, STROKE_ENTER},
     };
-    if (code == KEY_MOUSE)
-        return take_mouse();
     if (code >= KEY_F(1) && code <= KEY_F(12))
         return (TerminalInput){INPUT_KEY, STROKE_F1 + code - KEY_F(1)};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -232,31 +219,59 @@ static TerminalInput take_function_key(wint_t code)
     return (TerminalInput){INPUT_REDRAW};
 }
 
+static int next_byte(void)
+{
+    const int byte = getch();
+    return byte > UINT8_MAX ? -1 : byte;
+}
+
+/* Esc itself, or a sequence that the terminal's entry does not list. */
+static TerminalInput take_escape(void)
+{
+    /* A sequence that has begun is sure to end, however slow the link. */
+    enum { REST_MS = 500 };
+    const int second = getch();
+    if (second != '[' && second != 'O') {
+        if (second != ERR)
+            ungetch(second);
+        return (TerminalInput){INPUT_KEY, STROKE_ESCAPE};
+    }
+    timeout(REST_MS);
+    const TerminalInput input = escapes_read(next_byte);
+    nodelay(stdscr, TRUE);
+    return input;
+}
+
 static TerminalInput take_key(void)
 {
     wint_t code;
     const int kind = get_wch(&code);
-    if (kind == KEY_CODE_YES)
-        return take_function_key(code);
-    if (kind == OK && code == STROKE_CONTROL('l')) {
+    if (kind != OK)
+        return kind == KEY_CODE_YES ? take_function_key(code) : (TerminalInput){INPUT_NONE};
+    if (code == STROKE_ESCAPE)
+        return take_escape();
+    if (code == STROKE_CONTROL('l')) {
         clearok(curscr, TRUE);
         return (TerminalInput){INPUT_REDRAW};
     }
-    return (TerminalInput){kind == OK ? INPUT_KEY : INPUT_NONE, code};
+    return (TerminalInput){INPUT_KEY, code == STROKE_CONTROL('h') ? STROKE_BACKSPACE : code};
 }
 
 TerminalInput terminal_read(int milliseconds)
 {
     /* Signals are let in only while waiting, so that none falls between the look and the wait. */
-    sigset_t all;
+    sigset_t held;
     sigset_t usual;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &usual);
-    TerminalInput input = take_key();
+    sigemptyset(&held);
+    sigaddset(&held, SIGWINCH);
+    for (size_t i = 0; i < G_N_ELEMENTS(polite_signals); i++)
+        sigaddset(&held, polite_signals[i]);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    TerminalInput input = pending_signal ? (TerminalInput){INPUT_NONE} : take_key();
     struct pollfd wait = {terminal_fd(), POLLIN, 0};
     const struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
     if (input.kind == INPUT_NONE && !pending_signal &&
-        ppoll(&wait, 1, milliseconds < 0 ? NULL : &limit, &usual) != 0)
+        ppoll(&wait, 1, milliseconds < 0 ? NULL : &limit, &usual) != 0 && !pending_signal)
         input = take_key();
     sigprocmask(SIG_SETMASK, &usual, NULL);
     if (input.kind != INPUT_NONE)
@@ -319,12 +334,15 @@ void terminal_show(const Canvas *canvas, const Theme *theme)
             }
             wchar_t text[] = {(wchar_t)cell->character, (wchar_t)cell->accent, 0};
             /* A character that the C library does not know would throw the line out. */
-            if (text[0] >= 0x80 && wcwidth(text[0]) < 0)
-                text[0] = '?';
+            const int width = text_char_width(cell->character);
+            const bool known = text[0] < 0x80 || wcwidth(text[0]) == width;
+            text[0] = known ? text[0] : '?';
+            text[1] = text[1] && wcwidth(text[1]) == 0 ? text[1] : 0;
             cchar_t wide;
             int own_pair = blank && !cell->style.background ? 0 : pair;
             setcchar(&wide, text, attributes_of(cell->style), 0, &own_pair);
-            mvadd_wch(y, x, &wide);
+            for (int i = 0; i < (known ? 1 : width); i++)
+                mvadd_wch(y, x + i, &wide);
         }
     curs_set(canvas->caret >= 0);
     leaveok(stdscr, canvas->caret < 0);

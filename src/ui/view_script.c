@@ -16,7 +16,7 @@ G_GNUC_PRINTF(2, 3) static void put(FILE *file, const char *format, ...)
     g_autofree char *command = g_strdup_vprintf(format, args);
     va_end(args);
     g_autofree char *escaped = commands_escape(command);
-    fprintf(file, "%s\n", escaped);
+    fprintf(file, "%s\n", g_strchomp(escaped));
 }
 
 static void put_choice(FILE *file, const char *name, int choice)
@@ -37,70 +37,148 @@ static void put_range(FILE *file, const char *command, Range range)
         put(file, "%s %s %s", command, EXACT(range.from), EXACT(range.to));
 }
 
-static void put_subjects(FILE *file, const App *app)
+static void put_bookmarks(FILE *file, const App *app)
 {
     for (guint i = 0; i < app->bookmarks->len; i++) {
         const Bookmark *bookmark = &g_array_index(app->bookmarks, Bookmark, i);
         put(file, "goto %s", EXACT(bookmark->time));
-        put(file, "bookmark %s %s", bookmark->name, bookmark->note);
+        put(file, *bookmark->note ? "bookmark %s \"%s\"" : "bookmark %s%s", bookmark->name,
+            bookmark->note);
     }
-    if (app->filter_text)
-        put(file, "filter %s", app->filter_text);
-    if (app->search && !app->searching) {
-        const bool on_match = app->match < search_count(app->search);
-        const Time time = on_match ? search_place(app->search, app->match).time : app->axis.cursor;
-        put(file, "goto %s", EXACT(time));
-        put(file, "search %s", app->search_text);
-        for (uint32_t i = search_count_before(app->search, time); on_match && i < app->match; i++)
-            put(file, "next match");
+}
+
+/* A pin outlasts the grouping that had its row. */
+static void put_pins(FILE *file, const App *app)
+{
+    const GArray *pins = app->rows->pins;
+    if (pins->len > 0)
+        put(file, "threads all");
+    for (guint i = 0; i < pins->len; i++) {
+        const RowKey key = g_array_index(pins, RowKey, i);
+        if (key.kind == ROW_NAME || key.kind == ROW_PROCESS)
+            put_choice(file, "group", key.kind == ROW_NAME ? GROUP_NAME : GROUP_PROCESS);
+        put_select(file, app, key);
+        put(file, "pin");
     }
+}
+
+static void put_search(FILE *file, const App *app)
+{
+    const bool on_match = app->match < search_count(app->search);
+    const Time time = on_match ? search_place(app->search, app->match).time : app->axis.cursor;
+    put(file, "goto %s", EXACT(time));
+    put(file, "search %s", app->search_text);
+    for (uint32_t i = search_count_before(app->search, time); on_match && i < app->match; i++)
+        put(file, "next match");
+}
+
+static void put_axis(FILE *file, const Axis *axis, EventId event)
+{
+    const Model *model = axis->model;
+    put_choice(file, "clock", (int)axis->clock);
+    put(file, "range");
+    if (axis_is_marked(axis) && axis->range_end == TIME_NONE) {
+        put(file, "goto %s", EXACT(axis->anchor));
+        put(file, "mark");
+    } else if (axis_is_marked(axis)) {
+        put_range(file, "range", axis_range(axis));
+    }
+    put_range(file, "zoom", axis->view);
+    put(file, "goto %s", EXACT(axis->cursor));
+    if (event < event_count(model) && event_time(model, event) == axis->cursor)
+        for (EventId each = event_first_from(model, axis->cursor); each <= event; each++)
+            put(file, "next event");
+}
+
+/* A pane's text is of the place where it was opened, which the cursor may since have left. */
+static void put_pane(FILE *file, const App *app)
+{
     if (app->path) {
+        put_choice(file, "clock", (int)app->subject_axis.clock);
         put_select(file, app, row_key(ROW_THREAD, app->path->thread));
         put_range(file, "range", app->path->range);
         put(file, "path on");
-        put(file, "range");
     }
-    if (app->pane == PANE_EXPLANATION) {
-        put_select(file, app, row_key(ROW_THREAD, app->subject.thread));
-        put(file, "goto %s", EXACT(app->subject.time));
-        put(file, "explain");
-    } else if (app->path && app->pane != PANE_PATH) {
+    if (app->path && app->pane != PANE_PATH)
         put(file, "cancel");
-    }
+    if (app->pane != PANE_EXPLANATION && app->pane != PANE_DETAILS)
+        return;
+    put_select(file, app,
+               app->pane == PANE_DETAILS ? app->subject_row
+                                         : row_key(ROW_THREAD, app->subject.thread));
+    put_axis(file, &app->subject_axis, app->subject_event);
+    put(file, "%s", app->pane == PANE_DETAILS ? "open" : "explain");
 }
 
-/* From the last row up, since selecting a row unfolds those above it. */
+static bool is_pinned(const Rows *rows, RowKey key)
+{
+    for (guint i = 0; i < rows->pins->len; i++)
+        if (row_key_equal(g_array_index(rows->pins, RowKey, i), key))
+            return true;
+    return false;
+}
+
+/* By name where that will do, since it then holds for a trace that is only much the same. */
+static void put_row(FILE *file, const App *app, guint index)
+{
+    const Row *row = rows_at(app->rows, index);
+    put_select(file, app, row->key);
+    if (!row->pinned && is_pinned(app->rows, row->key))
+        put(file, "line %u", index + 1);
+}
+
+/* From the top, so that each row is in sight by the time it is selected. */
 static void put_rows(FILE *file, const App *app)
 {
     const Rows *rows = app->rows;
-    for (guint i = 0; i < rows->pins->len; i++) {
-        put_select(file, app, g_array_index(rows->pins, RowKey, i));
-        put(file, "pin");
-    }
     if (rows->revealed)
         put_select(file, app, row_key(ROW_THREAD, rows->revealed));
-    const bool selected_any = rows->pins->len > 0 || app->search || app->path || app->sentences;
-    for (guint i = rows->list->len; i > 0; i--) {
-        const Row *row = rows_at(rows, i - 1);
-        if (row->foldable && (rows_was_told(rows, row->key) ||
-                              (selected_any && !row->open && row->key.kind < ROW_CPU))) {
-            put_select(file, app, row->key);
+    else if (rows->focused)
+        put_select(file, app, row_key(ROW_CPUS, 0));
+    if (rows->focused) {
+        put_range(file, "zoom", app->axis.view);
+        put(file, "focus on");
+    }
+    for (guint i = 0; i < rows->list->len; i++) {
+        const Row *row = rows_at(rows, i);
+        if (row->foldable && rows_was_told(rows, row->key)) {
+            put_row(file, app, i);
             put(file, "%s", row->open ? "unfold" : "fold");
         }
     }
-    put_select(file, app, rows_selected(rows)->key);
+    put_row(file, app, rows->selected);
     put(file, "scroll %u", rows->scroll);
 }
 
-static void put_focus(FILE *file, const App *app)
+static void put_line(FILE *file, guint selected, const List *list)
 {
-    if (app->pane == PANE_DETAILS || app->pane == PANE_EVENTS)
-        put(file, "%s", app->pane == PANE_DETAILS ? "open" : "next pane");
-    const bool focused = app->pane == PANE_DETAILS || app->pane == PANE_EVENTS;
-    if (app->pane != PANE_BRIEF && focused != app->pane_focused)
+    put(file, "line %u %u", selected + 1, list->scroll + 1);
+}
+
+static void put_timeline(FILE *file, App *app)
+{
+    if (app->pane != PANE_BRIEF) {
         put(file, "next pane");
-    for (guint i = 0; app->sentences && app->pane_focused && i < app->sentence_list.selected; i++)
-        put(file, "down");
+        put_line(file, app->sentences ? app->sentence_list.selected : app_event(app),
+                 app->sentences ? &app->sentence_list : &app->event_list);
+    }
+    if (app->pane != PANE_BRIEF && !app->pane_focused)
+        put(file, "next pane");
+}
+
+static void put_view(FILE *file, App *app)
+{
+    put(file, "view %s", views[app->view]->name);
+    g_autoptr(GPtrArray) stats =
+        app->view == VIEW_STATS ? stats_commands(app->stats) : g_ptr_array_new();
+    for (guint i = 0; i < stats->len; i++)
+        put(file, "%s", (char *)stats->pdata[i]);
+    if (app->view == VIEW_EVENTS)
+        put_line(file, app_event(app), &app->event_list);
+    else if (app->view == VIEW_FINDINGS)
+        put_line(file, app->finding_list.selected, &app->finding_list);
+    else if (app->view == VIEW_HELP)
+        put_line(file, app->help_list.selected, &app->help_list);
 }
 
 void view_script_write(FILE *file, App *app)
@@ -108,31 +186,20 @@ void view_script_write(FILE *file, App *app)
     g_autofree char *title = text_printable(app->title);
     fprintf(file, _("# A view of %s at %dx%d. Open it with: schedview --script FILE TRACE\n"),
             title, app->columns, app->lines);
-    put_choice(file, "clock", (int)app->axis.clock);
+    /* Until they have been seen, the status line points to them. */
+    if (app->findings_seen && app->view != VIEW_FINDINGS)
+        fputs("view findings; view timeline\n", file);
+    put_bookmarks(file, app);
+    put_pins(file, app);
     put_choice(file, "group", (int)app->rows->grouping);
     put_choice(file, "sort", (int)app->rows->sorting);
     put_choice(file, "threads", app->rows->show_all);
-    put_subjects(file, app);
-    if (app->rows->focused) {
-        put_range(file, "zoom", app->axis.view);
-        put(file, "focus on");
-    }
+    if (app->search && !app->searching)
+        put_search(file, app);
+    put(file, "filter %s", app->filter_text ? app->filter_text : "");
+    put_pane(file, app);
     put_rows(file, app);
-    put_range(file, "zoom", app->axis.view);
-    put(file, "goto %s", EXACT(app->axis.cursor));
-    if (app->event == app_event(app))
-        for (EventId event = event_first_from(app->model, app->axis.cursor); event <= app->event;
-             event++)
-            put(file, "next event");
-    if (axis_is_marked(&app->axis))
-        put_range(file, "range", axis_range(&app->axis));
-    put_focus(file, app);
-
-    put(file, "view %s", views[app->view]->name);
-    g_autoptr(GPtrArray) stats =
-        app->view == VIEW_STATS ? stats_commands(app->stats) : g_ptr_array_new();
-    for (guint i = 0; i < stats->len; i++)
-        put(file, "%s", (char *)stats->pdata[i]);
-    for (guint i = 0; app->view == VIEW_FINDINGS && i < app->finding_list.selected; i++)
-        put(file, "down");
+    put_timeline(file, app);
+    put_view(file, app);
+    put_axis(file, &app->axis, app->event);
 }

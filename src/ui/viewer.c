@@ -73,7 +73,11 @@ static bool interrupt(App *app)
 static void handle(App *app, TerminalInput input, int *signal)
 {
     if (input.kind == INPUT_KEY) {
+        const bool was_searching = app->searching;
         commands_press(app, input.key);
+        /* A search of a small trace is over before the next key of a burst is looked at. */
+        if (app->searching && !was_searching)
+            app_work(app, WORK_MS, -1);
     } else if (input.kind == INPUT_MOUSE) {
         mouse_handle(app, input.action, input.x, input.y);
     } else if (input.kind == INPUT_REDRAW) {
@@ -89,39 +93,60 @@ static int elapsed_ms(gint64 since)
     return (int)MIN((g_get_monotonic_time() - since) / 1000, INT_MAX);
 }
 
+static GArray *read_typed_ahead(void)
+{
+    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(TerminalInput));
+    for (TerminalInput input; (input = terminal_read(0)).kind != INPUT_NONE;) {
+        g_array_append_val(inputs, input);
+        if (input.kind > INPUT_REDRAW)
+            break;
+    }
+    return inputs;
+}
+
+static void handle_all(App *app, GArray *inputs, int *signal)
+{
+    for (guint i = 0; i < inputs->len && !app->quit; i++)
+        handle(app, g_array_index(inputs, TerminalInput, i), signal);
+    g_array_set_size(inputs, 0);
+}
+
+/* Keys that were typed before there was a screen are meant for the whole trace. They wait until it
+ * has loaded, unless another key comes first. */
 static bool loop(App *app, const Startup *startup, int *signal, GError **error)
 {
+    g_autoptr(GArray) ahead = read_typed_ahead();
+    if (ahead->len > 0 && g_array_index(ahead, TerminalInput, ahead->len - 1).kind > INPUT_REDRAW)
+        handle_all(app, ahead, signal);
     gint64 shown = g_get_monotonic_time();
     bool changed = true;
-    while (!app->quit) {
-        const bool was_loading = app->loading;
-        const int due =
-            (app_is_busy(app) && !changed ? BUSY_FRAME_MS : HELD_FRAME_MS) - elapsed_ms(shown);
-        const TerminalInput input = terminal_read(app_is_busy(app) ? 0
-                                                  : changed        ? MAX(due, 0)
-                                                                   : -1);
+    for (bool started = false;;) {
+        if (!started && !app->loading) {
+            if (!start_up(app, startup, error))
+                return false;
+            started = changed = true;
+            shown = 0;
+            handle_all(app, ahead, signal);
+        }
+        if (app->quit)
+            return true;
+        const bool busy = app_is_busy(app);
+        const int due = (busy && !changed ? BUSY_FRAME_MS : HELD_FRAME_MS) - elapsed_ms(shown);
+        const TerminalInput input = terminal_read(busy ? 0 : changed ? MAX(due, 0) : -1);
         if (input.kind != INPUT_NONE) {
+            if (input.kind == INPUT_KEY)
+                handle_all(app, ahead, signal);
             handle(app, input, signal);
             changed = true;
-            /* A search of a small trace is over before the next key of a burst is looked at. */
-            if (app->searching)
-                app_work(app, WORK_MS, -1);
-        } else if (due <= 0 && (changed || app_is_busy(app))) {
+        } else if (due <= 0 && (changed || busy)) {
             show(app);
             shown = g_get_monotonic_time();
             changed = false;
-        } else if (app_is_busy(app)) {
+        } else if (busy) {
             app_work(app, WORK_MS, terminal_fd());
             changed |= !app_is_busy(app);
         }
-        if (was_loading && !app->loading) {
-            app->interactive = false;
-            if (!start_up(app, startup, error))
-                return false;
-            app->interactive = true;
-        }
     }
-    return true;
 }
 
 bool viewer_run(App *app, const Startup *startup, int *signal, GError **error)
