@@ -145,7 +145,7 @@ ThreadId app_thread(const App *app)
 {
     const RowKey key = rows_selected(app->rows)->key;
     const Segment *segment =
-        key.kind == ROW_PATH ? path_segment_at(app->path, app->axis.cursor) : NULL;
+        key.kind == ROW_PATH && app->path ? path_segment_at(app->path, app->axis.cursor) : NULL;
     return segment ? segment->thread : row_thread(app->model, key, app->axis.cursor);
 }
 
