@@ -37,11 +37,11 @@ static TerminalInput key_input(int number, int last)
         int number; /* matters only before a tilde */
         Keystroke key;
     } keys[] = {
-        {'A', 0, STROKE_UP},       {'B', 0, STROKE_DOWN},    {'C', 0, STROKE_RIGHT},
-        {'D', 0, STROKE_LEFT},     {'H', 0, STROKE_HOME},    {'F', 0, STROKE_END},
-        {'Z', 0, STROKE_BACK_TAB}, {'P', 0, STROKE_F1},      {'~', 1, STROKE_HOME},
-        {'~', 3, STROKE_DELETE},   {'~', 4, STROKE_END},     {'~', 5, STROKE_PAGE_UP},
-        {'~', 6, STROKE_PAGE_DOWN}, {'~', 7, STROKE_HOME},   {'~', 8, STROKE_END},
+        {'A', 0, STROKE_UP},        {'B', 0, STROKE_DOWN}, {'C', 0, STROKE_RIGHT},
+        {'D', 0, STROKE_LEFT},      {'H', 0, STROKE_HOME}, {'F', 0, STROKE_END},
+        {'Z', 0, STROKE_BACK_TAB},  {'P', 0, STROKE_F1},   {'~', 1, STROKE_HOME},
+        {'~', 3, STROKE_DELETE},    {'~', 4, STROKE_END},  {'~', 5, STROKE_PAGE_UP},
+        {'~', 6, STROKE_PAGE_DOWN}, {'~', 7, STROKE_HOME}, {'~', 8, STROKE_END},
         {'~', 11, STROKE_F1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

@@ -120,8 +120,8 @@ static Setter *setter_of(const char *group)
 GStrv settings_split_lines(const char *text)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    return g_regex_split_simple("\r\n?|\n", text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0),
-                                G_REGEX_RAW, 0);
+    return g_regex_split_simple(
+        "\r\n?|\n", text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), G_REGEX_RAW, 0);
 }
 
 /* GKeyFile gives up at the first line that it cannot read, so it gets one at a time. */

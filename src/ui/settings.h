@@ -14,9 +14,9 @@ typedef struct {
     const Glyphs *glyphs;
     bool ascii; /* asked for, rather than forced by the locale */
     bool mouse;
-    GArray *bindings;    /* KeyBinding */
-    GPtrArray *defaults; /* commands that set the viewer up */
-    GPtrArray *mistakes; /* found in the config file, each naming its key */
+    GArray *bindings;          /* KeyBinding */
+    GPtrArray *defaults;       /* commands that set the viewer up */
+    GPtrArray *mistakes;       /* found in the config file, each naming its key */
     const char *const *traces; /* the paths given, which nothing may be saved over; or NULL */
 } Settings;
 

@@ -77,9 +77,11 @@ static void put_axis(FILE *file, const Axis *axis, EventId event)
     const Model *model = axis->model;
     put_choice(file, "clock", (int)axis->clock);
     put(file, "range");
-    if (axis_is_marked(axis) && axis->range_end == TIME_NONE) {
+    if (axis_is_marked(axis) && (axis->range_end == TIME_NONE || axis->range_end == axis->anchor)) {
         put(file, "goto %s", EXACT(axis->anchor));
         put(file, "mark");
+        if (axis->range_end != TIME_NONE)
+            put(file, "zoom");
     } else if (axis_is_marked(axis)) {
         put_range(file, "range", axis_range(axis));
     }
@@ -103,9 +105,7 @@ static void put_pane(FILE *file, const App *app)
         put(file, "cancel");
     if (app->pane != PANE_EXPLANATION && app->pane != PANE_DETAILS)
         return;
-    put_select(file, app,
-               app->pane == PANE_DETAILS ? app->subject_row
-                                         : row_key(ROW_THREAD, app->subject.thread));
+    put_select(file, app, app->subject_row);
     put_axis(file, &app->subject_axis, app->subject_event);
     put(file, "%s", app->pane == PANE_DETAILS ? "open" : "explain");
 }
@@ -123,22 +123,29 @@ static void put_row(FILE *file, const App *app, guint index)
 {
     const Row *row = rows_at(app->rows, index);
     put_select(file, app, row->key);
-    if (!row->pinned && is_pinned(app->rows, row->key))
+    if (is_pinned(app->rows, row->key))
         put(file, "line %u", index + 1);
+}
+
+/* Turning the focus on keeps the selected thread in sight from then on, even if it is so anyway. */
+static void put_focus(FILE *file, const App *app)
+{
+    const Rows *rows = app->rows;
+    const RowKey kept = rows->revealed ? row_key(ROW_THREAD, rows->revealed) : row_key(ROW_CPUS, 0);
+    if (rows->revealed || rows->focused)
+        put_select(file, app, kept);
+    if (rows->focused) {
+        put_range(file, "zoom", rows->focus);
+        put(file, "focus on");
+    } else if (rows->revealed && (app->sentences || is_pinned(rows, kept))) {
+        fputs("focus on; focus off\n", file);
+    }
 }
 
 /* From the top, so that each row is in sight by the time it is selected. */
 static void put_rows(FILE *file, const App *app)
 {
     const Rows *rows = app->rows;
-    if (rows->revealed)
-        put_select(file, app, row_key(ROW_THREAD, rows->revealed));
-    else if (rows->focused)
-        put_select(file, app, row_key(ROW_CPUS, 0));
-    if (rows->focused) {
-        put_range(file, "zoom", app->axis.view);
-        put(file, "focus on");
-    }
     for (guint i = 0; i < rows->list->len; i++) {
         const Row *row = rows_at(rows, i);
         if (row->foldable && rows_was_told(rows, row->key)) {
@@ -198,6 +205,7 @@ void view_script_write(FILE *file, App *app)
         put_search(file, app);
     put(file, "filter %s", app->filter_text ? app->filter_text : "");
     put_pane(file, app);
+    put_focus(file, app);
     put_rows(file, app);
     put_timeline(file, app);
     put_view(file, app);

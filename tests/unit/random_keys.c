@@ -8,20 +8,48 @@
 
 enum { USUAL_SEEDS = 4, STEPS = 120, STEPS_BETWEEN_SAVES = 12 };
 
-static const char *const traces[] = {"faults/trace.dat", "faults/lttng", "lifecycle/ftrace.txt",
-                                     "calls/lttng",      "lossy/lttng",  "hotplug/ftrace.txt",
-                                     "defaults/switch-only.dat"};
+static const char *const traces[] = {
+    "faults/trace.dat", "faults/lttng",       "lifecycle/ftrace.txt",    "calls/lttng",
+    "lossy/lttng",      "hotplug/ftrace.txt", "defaults/switch-only.dat"};
 
 static const char *const commands[] = {
-    "search sched_switch", "search state=runnable dur>1ms", "search event=sched_waking cpu=1",
-    "search worker", "search nothing-like-it", "search comm~(", "filter k", "filter o",
-    "filter state=blocked", "filter nothing-like-it", "filter", "select cpu 1", "select queue 0",
-    "select resources", "select thread control", "select thread 308", "select process 252",
-    "goto +20ms", "goto +600ms", "goto a", "zoom +1ms +1.00001ms", "zoom +100ms +300ms",
-    "range +5ms +700ms", "bookmark a \"a note; with a semicolon\"", "bookmark 日本語 'é'",
-    "unbookmark a", "report latency", "report critical-path", "report summary", "scroll 7",
-    "scroll 2000000000", "line 30 20 3", "line 2000000000 2000000000 2000000000",
-    "keys Enter j Enter", "keys e jj Enter", "keys 3 j Enter", "keys 2 llll o jj Enter",
+    "search sched_switch",
+    "search state=runnable dur>1ms",
+    "search event=sched_waking cpu=1",
+    "search worker",
+    "search nothing-like-it",
+    "search comm~(",
+    "filter k",
+    "filter o",
+    "filter state=blocked",
+    "filter nothing-like-it",
+    "filter",
+    "select cpu 1",
+    "select queue 0",
+    "select resources",
+    "select thread control",
+    "select thread 308",
+    "select process 252",
+    "goto +20ms",
+    "goto +600ms",
+    "goto a",
+    "zoom +1ms +1.00001ms",
+    "zoom +100ms +300ms",
+    "range +5ms +700ms",
+    "bookmark a \"a note; with a semicolon\"",
+    "bookmark 日本語 'é'",
+    "unbookmark a",
+    "report latency",
+    "report critical-path",
+    "report summary",
+    "scroll 7",
+    "scroll 2000000000",
+    "line 30 20 3",
+    "line 2000000000 2000000000 2000000000",
+    "keys Enter j Enter",
+    "keys e jj Enter",
+    "keys 3 j Enter",
+    "keys 2 llll o jj Enter",
 };
 
 typedef struct {
@@ -46,8 +74,9 @@ G_GNUC_PRINTF(1, 2) static void note(const char *format, ...)
 
 static void press_key(const Player *player)
 {
-    static const Keystroke editing[] = {STROKE_ENTER, STROKE_ENTER, STROKE_TAB, STROKE_ESCAPE,
-                                        STROKE_UP, STROKE_LEFT, STROKE_CONTROL('w'), U'語', 0x301};
+    static const Keystroke editing[] = {STROKE_ENTER,        STROKE_ENTER, STROKE_TAB,
+                                        STROKE_ESCAPE,       STROKE_UP,    STROKE_LEFT,
+                                        STROKE_CONTROL('w'), U'語',        0x301};
     App *app = player->app;
     const GArray *bindings = app->settings->bindings;
     const Keystroke key =
@@ -110,7 +139,8 @@ static Inputs *find_trace(const char *name)
 
 static void seeds(guint32 *first, guint32 *end)
 {
-    g_auto(GStrv) given = g_strsplit(g_getenv("RANDOM_SEEDS") ? g_getenv("RANDOM_SEEDS") : "", "-", 2);
+    g_auto(GStrv) given =
+        g_strsplit(g_getenv("RANDOM_SEEDS") ? g_getenv("RANDOM_SEEDS") : "", "-", 2);
     const bool chosen = g_strv_length(given) == 2;
     *first = chosen ? (guint32)g_ascii_strtoull(given[0], NULL, 10) : 0;
     *end = chosen ? (guint32)g_ascii_strtoull(given[1], NULL, 10) : USUAL_SEEDS;
@@ -138,8 +168,9 @@ static void play_while_loading(const Inputs *inputs, GRand *random)
     Importer *importer = importer_new(model, inputs, (TimeSpec){0}, (TimeSpec){0});
     g_autoptr(Settings) settings = settings_new();
     settings->glyphs = glyphs[g_rand_int_range(random, 0, G_N_ELEMENTS(glyphs))];
-    App *app = app_new(model, "trace", (Loader){importer, step_importer, importer_share, finish_importer},
-                       settings, 100, 30);
+    App *app =
+        app_new(model, "trace", (Loader){importer, step_importer, importer_share, finish_importer},
+                settings, 100, 30);
     app->interactive = true;
     for (int step = 0; step < STEPS && !app->quit; step++) {
         take_step(&(Player){random, app, false});
@@ -176,8 +207,8 @@ static char *picture_of(App *app)
         for (int x = 0; x < canvas->columns; x++) {
             const CanvasCell *cell = canvas_at(canvas, x, y);
             g_string_append_unichar(text, cell->character ? cell->character : ' ');
-            styles = styles * 31 + (guint)(cell->style.foreground << 16 | cell->style.background << 8 |
-                                    cell->style.attributes);
+            styles = styles * 31 + (guint)(cell->style.foreground << 16 |
+                                           cell->style.background << 8 | cell->style.attributes);
         }
         g_string_append_printf(text, " %08x\n", styles);
     }
