@@ -331,8 +331,8 @@ bool importer_finish(Importer *importer, GError **error)
     stop_sources(importer);
     if (importer->mixed_boots)
         return error_fail(error,
-                          _("%s: these traces come from different machines or boots, so they "
-                            "share no clock: open one at a time"),
+                          _("%s: these are separate recordings, from different boots or tracers: "
+                            "open one at a time"),
                           name);
     builder_finish(importer->builder);
     if (event_count(model) > 0 || (importer->windowed && model->end > model->start))

@@ -98,7 +98,7 @@ typedef enum {
     INFO_KERNEL,      /* as `uname -r` */
     INFO_MACHINE,     /* as `uname -m` */
     INFO_WALL_OFFSET, /* nanoseconds to add to reach Unix time, in decimal */
-    INFO_BOOT,        /* differs between kernel traces whose clocks cannot be compared */
+    INFO_BOOT,        /* differs between kernel traces that must not be merged */
     INFO_USER_BOOT,   /* the same, for user-space traces */
     INFO_COUNT,
 } Info;

@@ -129,7 +129,13 @@ class Recorded(Case):
 
     def test_traces_of_different_boots_are_refused(self):
         result = self.run_program(FAULTS, TRACES / "lossy/lttng", status=1)
-        self.assertIn("different machines or boots", result.stderr)
+        self.assertIn("separate recordings", result.stderr)
+
+    def test_two_tracers_of_one_run_are_not_added_up(self):
+        for other, format_name in ("perf.data",) * 2, ("trace.dat",) * 2, ("ftrace.txt", "text"):
+            self.require(format_name)
+            result = self.run_program(TRACES / "faults/lttng", TRACES / "faults" / other, status=1)
+            self.assertIn("separate recordings", result.stderr)
 
     def test_a_cpu_that_falls_silent_is_not_called_busy(self):
         cpus = self.report("cpus", TRACES / "hotplug/lttng")

@@ -58,6 +58,7 @@ static uint32_t describe(const Reading *reading)
             reading->writer,
             _("%s: the file is cut short or damaged, so some CPUs end early or are missing"),
             reading->job->name);
+    writer_info(reading->writer, INFO_BOOT, "trace.dat");
     writer_info(reading->writer, INFO_TRACER, layout->tracer ? layout->tracer : "trace-cmd");
     if (layout->has_wall_times)
         writer_info(reading->writer, INFO_WALL_OFFSET, "0");

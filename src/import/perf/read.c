@@ -158,6 +158,7 @@ bool perf_read(const Job *job, Writer *writer, GError **error)
     if (!check_contents(header, survey, contents, error))
         return false;
     writer_info(writer, INFO_TRACER, "perf");
+    writer_info(writer, INFO_BOOT, "perf.data");
     warn_of_gaps(header, contents);
 
     g_autoptr(PerfEvents) events = perf_events_new(header, survey, contents.has_switches);
