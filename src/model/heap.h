@@ -15,7 +15,7 @@ typedef struct {
 
 static inline Heap heap_new(uint32_t capacity)
 {
-    return (Heap){g_new(HeapItem, capacity + 1), 0};
+    return (Heap){g_new0(HeapItem, capacity + 1), 0};
 }
 
 static inline void heap_clear(Heap *heap)
