@@ -35,7 +35,7 @@ const Action actions[] = {
     {"zoom", "[FROM TO]", "z", N_("zoom to the range, or to the slice"), run_zoom_to},
     {"pan left", NULL, "a", N_("pan to earlier"), run_pan, BACKWARD},
     {"pan right", NULL, "d", N_("pan to later"), run_pan, FORWARD},
-    {"mark", NULL, "m", N_("start a range, end it, clear it"), run_mark},
+    {"mark", "[FROM TO]", "m", N_("start a range, end it, clear it"), run_mark},
     {"range", "[FROM TO]", NULL, N_("mark this range, or none"), run_range},
 
     {"search", "EXPR", "/", N_("search for text, or for terms"), run_search, .asks = true, .heading = N_("Search")},
@@ -61,6 +61,7 @@ const Action actions[] = {
     {"view stats", NULL, "2", N_("statistics of the range or the trace"), run_view, VIEW_STATS},
     {"view events", NULL, "4", N_("the list of events"), run_view, VIEW_EVENTS},
     {"view help", NULL, "? F1", N_("this help"), run_view, VIEW_HELP},
+    {"help", "[TEXT]", NULL, N_("the lines of this help that have the text"), run_help},
     {"next pane", NULL, "Tab", N_("next pane; in Stats, next table"), run_pane, FORWARD},
     {"previous pane", NULL, "BackTab", N_("previous pane or table"), run_pane, BACKWARD},
     {"report", "NAME", NULL, N_("show this table in Stats"), run_report},
@@ -105,6 +106,16 @@ static const char *after_name(const char *command, const char *name)
     return *command == '\0' || *command == ' ' ? command + strspn(command, " ") : NULL;
 }
 
+/* Typing slips seldom touch the first letters. */
+static const Action *similar(const char *command)
+{
+    enum { LETTERS = 3 };
+    for (const Action *action = actions; action->name; action++)
+        if (strncmp(action->name, command, LETTERS) == 0)
+            return action;
+    return NULL;
+}
+
 const Action *action_find(const char *command, const char **argument, GError **error)
 {
     const Action *found = NULL;
@@ -118,6 +129,9 @@ const Action *action_find(const char *command, const char **argument, GError **e
     const int length = (int)strcspn(command, " ");
     if (!found && *words)
         error_usage(error, _("%.*s is followed by one of: %s"), length, command, words);
+    else if (!found && similar(command))
+        error_usage(error, _("no command is called “%.*s”; is it %s?"), length, command,
+                    similar(command)->name);
     else if (!found)
         error_usage(error, _("no command is called “%.*s”"), length, command);
     return found;

@@ -59,6 +59,8 @@ void app_free(App *app)
     g_free(app->title);
     g_free(app->search_text);
     g_free(app->filter_text);
+    g_free(app->help_filter);
+    g_free(app->consumers);
     g_free(app->message);
     g_free(app->clipboard);
     g_free(app);
@@ -174,6 +176,7 @@ const GArray *app_findings(App *app)
                                  : findings_in(&(Scope){app->model, range, NULL});
     app->findings_range = range;
     g_ptr_array_set_size(app->finding_texts, 0);
+    g_clear_pointer(&app->consumers, g_free);
     return app->findings;
 }
 
@@ -197,8 +200,10 @@ static void fix_range(Axis *axis)
 
 void app_show_view(App *app, ViewId view)
 {
-    if (view == VIEW_HELP && app->view != VIEW_HELP)
+    if (view == VIEW_HELP && app->view != VIEW_HELP) {
         app->before_help = app->view;
+        g_clear_pointer(&app->help_filter, g_free);
+    }
     if (view == VIEW_STATS || view == VIEW_FINDINGS)
         fix_range(&app->axis);
     app->findings_seen |= view == VIEW_FINDINGS && !app->loading;

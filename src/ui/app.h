@@ -88,11 +88,13 @@ typedef struct {
     Stats *stats;
     GArray *findings;         /* of `findings_range`; NULL until asked for */
     GPtrArray *finding_texts; /* made as they are needed */
+    char *consumers;          /* likewise: who had the CPU time */
     Range findings_range;
     List finding_list;
     List event_list;
     guint fields_skipped; /* by scrolling it sideways */
     List help_list;
+    char *help_filter;
 
     Prompt prompt;
     char *message;

@@ -20,7 +20,8 @@ bool run_select(const Call *call, GError **error)
 /* A row that cannot fold stands for the one that it is under. */
 bool run_fold(const Call *call, GError **error)
 {
-    (void)error;
+    if (call->app->view != VIEW_TIMELINE && call->action->parameter < 0)
+        return commands_run(call->app, "page down", error);
     Rows *rows = call->app->rows;
     const Row *row = rows_selected(rows);
     const bool open =

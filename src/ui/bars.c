@@ -122,7 +122,7 @@ static void fade_off_path(const Painter *painter, ThreadId id, Paint *paints)
         if (!on)
             paint->style = STYLE(ROLE_FAINT, ROLE_DEFAULT, paint->style.attributes);
         else if (paint->glyph == painter->canvas->glyphs->sleeping)
-            *paint = (Paint){painter->canvas->glyphs->stopped, STYLE(ROLE_ACCENT), paint->tag,
+            *paint = (Paint){painter->canvas->glyphs->rule, STYLE(ROLE_ACCENT), paint->tag,
                              paint->subject};
     }
 }

@@ -44,5 +44,8 @@ Command run_screenshot, run_copy, run_export, run_save, run_bookmark, run_next_b
 /* Fails if writing to `path` would replace one of the traces, or a part of one. */
 bool share_spares_traces(const char *const *traces, const char *path, GError **error);
 
+/* help_view.c */
+Command run_help;
+
 /* stats_view.c */
 Command run_report;

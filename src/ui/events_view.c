@@ -7,6 +7,15 @@
 
 enum { DETAIL_LINES = 4, FITTED_LINES = 40 };
 
+/* Events of one family differ in how their names end. */
+static Label name_by_its_end(const Model *model, EventId event, int width)
+{
+    const Label name =
+        label_of_string(model, event_class(model, event_record(model, event)->class_id)->name);
+    const long excess = g_utf8_strlen(name.text, -1) - width;
+    return excess > 0 ? label_printf("…%s", g_utf8_offset_to_pointer(name.text, excess + 1)) : name;
+}
+
 static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool selected)
 {
     const Model *model = app->model;
@@ -30,7 +39,7 @@ static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool sele
     x += thread_width + 1;
     if (match)
         canvas_put(canvas, x - 1, y, canvas->glyphs->match, STYLE(ROLE_WARNING, style.background));
-    canvas_text(canvas, x, y, name_width, event_name(model, event),
+    canvas_text(canvas, x, y, name_width, name_by_its_end(model, event, name_width).text,
                 selected ? style : STYLE(match ? ROLE_WARNING : ROLE_ACCENT));
     g_autoptr(GString) fields = g_string_new(NULL);
     event_append_fields(fields, model, event);

@@ -70,6 +70,8 @@ void find_step(App *app, int milliseconds)
 bool run_search(const Call *call, GError **error)
 {
     App *app = call->app;
+    if (app->view == VIEW_HELP)
+        return run_help(call, error);
     Search *search = search_new(app->model, call->argument, error);
     if (!search)
         return false;

@@ -72,6 +72,38 @@ static GPtrArray *wrap_warnings(const App *app, const Canvas *canvas)
     return lines;
 }
 
+/* Many small threads of one name can outweigh any single row of the timeline. */
+static char *name_consumers(const Scope *scope)
+{
+    enum { NAMED = 3 };
+    const Model *model = scope->model;
+    g_autofree Time *times = g_new0(Time, model->strings.count);
+    g_autofree uint32_t *counts = g_new0(uint32_t, model->strings.count);
+    double total = 0;
+    for (ThreadId id = 0; (id = scope_next_thread(scope, id));) {
+        const Thread *thread = model_thread(model, id);
+        const Time ran = track_time_in_state(&thread->states, scope->range, STATE_RUNNING);
+        times[thread->name] += MIN(ran, TIME_MAX - times[thread->name]);
+        counts[thread->name] += ran > 0;
+        total += (double)ran;
+    }
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < NAMED; i++) {
+        StringId most = 0;
+        for (StringId name = 1; name < model->strings.count; name++)
+            most = times[name] > times[most] ? name : most;
+        if (times[most] == 0)
+            break;
+        g_string_append_printf(
+            text, "%s%s%s %.0f%%", i ? ", " : _("CPU time went to "),
+            most ? label_of_string(model, most).text : "?",
+            counts[most] > 1 ? label_printf(" (×%s)", count_format(counts[most]).text).text : "",
+            100 * (double)times[most] / total);
+        times[most] = 0;
+    }
+    return g_string_free(text, FALSE);
+}
+
 static void draw(App *app, Canvas *canvas, Area area)
 {
     const int end = area.y + area.height;
@@ -80,6 +112,10 @@ static void draw(App *app, Canvas *canvas, Area area)
     g_autoptr(GPtrArray) warnings = wrap_warnings(app, canvas);
     for (guint i = 0; i < warnings->len && y < area.y + area.height / 2; i++)
         canvas_text(canvas, 1, y++, canvas->columns, warnings->pdata[i], STYLE(ROLE_ERROR));
+    if (!app->consumers && !app->loading)
+        app->consumers = name_consumers(&(Scope){app->model, app->findings_range, NULL});
+    if (app->consumers && *app->consumers)
+        canvas_text(canvas, 1, y++, canvas->columns, app->consumers, STYLE(ROLE_DIM));
     widget_rule(canvas, y++, label_printf(_("What looks wrong · %s"), widget_scope(app).text).text,
                 false);
     if (count == 0)
@@ -103,7 +139,7 @@ static void draw(App *app, Canvas *canvas, Area area)
 static int height(App *app, const Canvas *canvas)
 {
     g_autoptr(GPtrArray) warnings = wrap_warnings(app, canvas);
-    return 2 * (int)warnings->len + 1 + MAX(lines_of(app, canvas, 0, app_findings(app)->len), 1);
+    return 2 * (int)warnings->len + 2 + MAX(lines_of(app, canvas, 0, app_findings(app)->len), 1);
 }
 
 static void move(App *app, Motion motion)

@@ -1,5 +1,5 @@
 /* The help screen, made from the table of actions and the keys that they have now. */
-#include "ui/actions.h"
+#include "ui/commands.h"
 #include "ui/view.h"
 
 #include <glib/gi18n.h>
@@ -104,6 +104,14 @@ static GArray *make_lines(const App *app, const Canvas *canvas)
     add_keys(lines, app->settings);
     add_glyphs(lines, canvas->glyphs);
     add_searches(lines);
+    for (guint i = lines->len; app->help_filter && i > 0; i--) {
+        const Line *line = &g_array_index(lines, Line, i - 1);
+        if (!strcasestr(line->text.text, app->help_filter) &&
+            !strcasestr(line->command.text, app->help_filter))
+            g_array_remove_index(lines, i - 1);
+    }
+    if (lines->len == 0)
+        add_heading(lines, label_printf(_("Nothing matches “%s”"), app->help_filter).text);
     return lines;
 }
 
@@ -159,6 +167,16 @@ static void move(App *app, Motion motion)
     list_move(&app->help_list, motion, CANVAS_MAX_ROWS);
 }
 
+bool run_help(const Call *call, GError **error)
+{
+    (void)error;
+    App *app = call->app;
+    app_show_view(app, VIEW_HELP);
+    g_free(app->help_filter);
+    app->help_filter = *call->argument ? g_strdup(call->argument) : NULL;
+    return true;
+}
+
 static void close_help(App *app)
 {
     app->view = app->before_help;
@@ -167,7 +185,7 @@ static void close_help(App *app)
 static const Hint *hints(const App *app)
 {
     static const Hint list[] = {
-        {"cancel", N_("close")}, {"page down", N_("more")}, {"prompt", N_("command")}, {0}};
+        {"cancel", N_("close")}, {"page down", N_("more")}, {"search", N_("search")}, {0}};
     (void)app;
     return list;
 }

@@ -52,6 +52,9 @@ bool run_goto(const Call *call, GError **error)
     if (!parse_time(app, call->argument, &time, error))
         return false;
     /* The start as it is printed, to the microsecond, is a little before the start. */
+    if (time <= app->model->start - TIME_US && time <= range_length(model_range(app->model)))
+        return error_fail(error, _("%s is before the trace; +%s would count from its start"),
+                          call->argument, call->argument);
     if (time <= app->model->start - TIME_US || time > app->model->end)
         return outside(app, call->argument, error);
     app_remember(app);
@@ -142,7 +145,8 @@ bool run_step_event(const Call *call, GError **error)
 
 bool run_mark(const Call *call, GError **error)
 {
-    (void)error;
+    if (*call->argument)
+        return run_range(call, error);
     Axis *axis = &call->app->axis;
     if (!axis_is_marked(axis))
         axis->anchor = axis->cursor;
@@ -241,9 +245,16 @@ bool run_explain(const Call *call, GError **error)
 {
     App *app = call->app;
     ThreadId id;
+    /* In a list, what is to be explained is the line that is selected. */
+    if (app->view != VIEW_TIMELINE)
+        views[app->view]->open(app);
+    app->view = VIEW_TIMELINE;
+    if (!app_thread(app) && rows_selected(app->rows)->key.kind > ROW_RESOURCES) {
+        app_show_pane(app, PANE_DETAILS, details_at_cursor(app, true));
+        return true;
+    }
     if (!need_thread(app, &id, error))
         return false;
-    app->view = VIEW_TIMELINE;
     app_show_pane(app, PANE_EXPLANATION, explain(app->model, id, app->axis.cursor));
     return true;
 }

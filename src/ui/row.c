@@ -226,6 +226,11 @@ bool row_parse(const Model *model, const char *selector, Time time, RowKey *key,
     }
     if (find_id(model, text, time, key))
         return true;
+    for (ThreadId id = THREAD_FIRST; key->kind == ROW_THREAD && *text && id < model->threads.count;
+         id++)
+        if (strcasestr(model_string(model, model_thread(model, id)->name), text))
+            return error_fail(error, _("no thread is called “%s”; is it %s?"), text,
+                              name_of_thread(model, id).text);
     return key->kind == ROW_THREAD ? error_fail(error, _("no thread is called “%s”"), text)
                                    : error_fail(error, _("this trace has no row “%s”"), selector);
 }

@@ -154,6 +154,8 @@ void details_add_slice(GArray *out, const App *app, ThreadId id)
     }
     sentences_add(out, place_of_thread(id, slice_range(slice)), false, _("%s · %s for %s"),
                   name.text, state_words(app, thread, slice).text, details_extent(app, slice).text);
+    if (thread_name_at(thread, time) != thread->name)
+        sentences_add(out, PLACE_NONE, false, _("Later called %s"), name_of_thread(model, id).text);
     Slice mode;
     if (slice.state == STATE_RUNNING && model_find(model, &thread->modes, time, &mode) &&
         mode.state >= MODE_SYSCALL)

@@ -307,9 +307,12 @@ static void draw_pane(App *app, Canvas *canvas, Area area, guint rows_below)
     widget_rule(canvas, area.y, titles[app->pane] ? _(titles[app->pane]) : NULL, app->pane_focused);
     int end = canvas->columns - 1;
     if (rows_below > 0)
-        end = canvas_text_right(canvas, end, area.y,
-                                label_printf(_(" %s more "), count_format(rows_below).text).text,
-                                STYLE(ROLE_DIM));
+        end =
+            canvas_text_right(canvas, end, area.y,
+                              label_printf(ngettext(" %s more row ", " %s more rows ", rows_below),
+                                           count_format(rows_below).text)
+                                  .text,
+                              STYLE(ROLE_DIM));
     const Area inside = {0, area.y + 1, area.width, area.height - 1};
     if (app->pane == PANE_EVENTS) {
         events_draw_list(app, canvas, inside);

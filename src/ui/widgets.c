@@ -106,6 +106,8 @@ void widget_sentences(App *app, Canvas *canvas, Area area, const GArray *sentenc
         for (guint each = 0; each < lines->len && y < area.y + area.height; each++, y++) {
             const Area line = {0, y, canvas->columns, 1};
             Style style = widget_selection(canvas, line, selected);
+            if (each > 0)
+                canvas_put(canvas, 0, y, ' ', style);
             if (!selected && !list && sentence->indented)
                 style.foreground = ROLE_DIM;
             const bool cut = y + 1 == area.y + area.height && each + 1 < lines->len;

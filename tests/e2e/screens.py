@@ -94,6 +94,24 @@ class Navigation(Case):
         self.assertIn("50.0 ms · 4 CPUs", screen)
         self.assertIn("runnable (preempted) on CPU 2 for at least 50.0 ms", screen)
 
+    def test_explain_in_a_list_is_about_the_selected_line(self):
+        self.assertIn("Woken by lowprio", self.screen(FAULTS, "keys 3 e"))
+        self.assertIn("midprio 256 (RT 40) held CPU 2", self.screen(FAULTS, "keys 2 /lowprio Enter e"))
+
+    def test_a_search_in_the_help_searches_the_help(self):
+        screen = self.screen(FAULTS, "keys ? /sort Enter")
+        self.assertIn("sort the rows", screen)
+        self.assertNotIn("zoom in", screen)
+
+    def test_a_slip_gets_a_suggestion(self):
+        for command, suggestion in (("explian", "is it explain?"), ("goto 120ms", "+120ms"),
+                                    ("select<Space>lowpri", "is it lowprio?")):
+            self.assertIn(suggestion, self.screen(FAULTS, f"keys :{command.replace(' ', '<Space>')} Enter"))
+
+    def test_the_findings_say_who_had_the_cpu_time(self):
+        screen = self.screen(FAULTS, "range 27.64 27.74; view findings")
+        self.assertIn("CPU time went to midprio", screen)
+
 
 class Rows(Case):
     def names(self, commands, trace=FAULTS):
@@ -139,6 +157,9 @@ class Details(Case):
         screen = self.screen(trace, commands, "160x60", *options)
         for text in texts:
             self.assertIn(text, screen)
+
+    def test_a_thread_that_is_renamed_later_says_so(self):
+        self.assert_shows(FAULTS, "home; search lowprio", "workload 254", "Later called lowprio")
 
     def test_a_boost(self):
         self.assert_shows(FAULTS, "search state=boosted", "logger 258 (boosted to RT 80)")
