@@ -84,9 +84,7 @@ static void tell_lost_events(GString *out, const Model *model, const Finding *fi
         g_string_printf(out, ngettext("%s event was lost", "%s events were lost", plural),
                         count.text);
     g_string_append(out, _(", so parts of the trace are unknown"));
-    if (range_length(finding->range) > 0 && finding->cpu == CPU_NONE)
-        g_string_append_printf(out, _("; the longest gap is %s"), LENGTH(finding));
-    else if (range_length(finding->range) > 0)
+    if (range_length(finding->range) > 0)
         g_string_append_printf(out, _("; the longest gap is %s on CPU %u"), LENGTH(finding),
                                finding->cpu);
 }

@@ -133,8 +133,11 @@ static bool is_candidate(Over over, uint32_t state)
 
 static bool slice_fits(const Scan *scan, Slice slice)
 {
-    bool fits = is_candidate(scan->over, slice.state) &&
-                (slice.end > slice.start || scan->over >= OVER_CALLS);
+    /* A page fault or an inconsistency is an instant; a state without length is no match. */
+    const bool may_be_instant =
+        scan->over == OVER_CALLS || scan->over == OVER_RESOURCE || scan->over == OVER_GAPS;
+    bool fits =
+        is_candidate(scan->over, slice.state) && (slice.end > slice.start || may_be_instant);
     for (int i = 0; i < scan->query->count && fits; i++)
         fits = term_fits(scan, &scan->query->terms[i], slice) != scan->query->terms[i].negated;
     return fits;
