@@ -10,7 +10,7 @@ static Model *new_model(void)
     return plot_model("cast 1 'two words' 120\ncast 2 Worker 120\ncast 3 7z 120\n"
                       "0 cpu0 pid=1 tid=0 note level=0\n"
                       "0 cpu0 switch 0 R 1\n"
-                      "0 cpu1 switch 0 R 3\n"
+                      "0 cpu1 tid=0 switch 0 R 3\n"
                       "10 cpu0 tid=1 pid=1 sys_enter_read fd=3 buf=0xffff000000001000\n"
                       "12 cpu0 irq_handler_entry irq=24 name=eth0\n"
                       "15 cpu0 irq_handler_exit irq=24\n"
