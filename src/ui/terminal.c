@@ -281,20 +281,38 @@ TerminalInput terminal_read(int milliseconds)
     return pending_signal ? take_signal() : input;
 }
 
+enum { OWN_COLOUR = -1, BRIGHT = 8, GREY = 8, RICH = 256 };
+
 static int colour_number(const Theme *theme, Role role)
 {
-    enum { BRIGHT = 8, GREY = 8 };
     const Colour colour = theme_colour(theme, role);
     if (role == ROLE_DEFAULT)
-        return -1;
+        return OWN_COLOUR;
     /* In direct colour the numbers below 8 still mean the basic colours. */
     if (terminal.direct)
         return (int)MAX(colour.rgb, BRIGHT);
-    if (terminal.colours >= 256)
+    if (terminal.colours >= RICH)
         return colour.indexed;
-    return colour.basic < 0 || terminal.colours >= 16 ? colour.basic
-           : colour.basic == GREY                     ? -1
-                                                      : colour.basic % BRIGHT;
+    const bool has_bright = terminal.colours >= 2 * BRIGHT;
+    const int basic = colour.basic < 0 || has_bright ? colour.basic
+                      : colour.basic == GREY         ? OWN_COLOUR
+                                                     : colour.basic % BRIGHT;
+    /* Plain blue can hardly be seen on black, and black text can hardly be seen on it. */
+    if (basic == COLOR_BLUE && role == ROLE_RANGE)
+        return theme->light ? COLOR_WHITE : basic;
+    if (basic == COLOR_BLUE && role >= ROLE_PROCESS && !theme->light)
+        return has_bright ? COLOR_BLUE + BRIGHT : COLOR_CYAN;
+    return basic;
+}
+
+static int pair_of(const Theme *theme, Style style)
+{
+    const int foreground = colour_number(theme, style.foreground);
+    const int background = colour_number(theme, style.background);
+    /* Among few colours, two roles can come to the same one. */
+    const bool lost = terminal.colours < RICH && background == foreground;
+    const int pair = terminal.colours ? alloc_pair(foreground, lost ? OWN_COLOUR : background) : 0;
+    return MAX(pair, 0);
 }
 
 static attr_t attributes_of(Style style)
@@ -302,16 +320,31 @@ static attr_t attributes_of(Style style)
     attr_t attributes = (style.attributes & ATTRIBUTE_BOLD ? A_BOLD : 0) |
                         (style.attributes & ATTRIBUTE_REVERSE ? A_REVERSE : 0) |
                         (style.attributes & ATTRIBUTE_UNDERLINE ? A_UNDERLINE : 0);
-    if (terminal.colours >= 256)
+    if (terminal.colours >= RICH)
         return attributes;
-    /* With few colours there are no quiet ones, so attributes do their work. */
+    /* Attributes do the work of the missing colours. */
     if (style.background == ROLE_SELECTION)
         attributes |= A_REVERSE;
-    if (style.foreground == ROLE_HIGHLIGHT)
+    if (style.foreground == ROLE_HIGHLIGHT ||
+        (style.foreground == ROLE_SYSCALL && terminal.colours == BRIGHT))
         attributes |= A_BOLD;
-    if (style.background == ROLE_RANGE && terminal.colours == 0)
-        attributes |= A_UNDERLINE;
+    if (style.foreground == ROLE_FAINT && terminal.colours < 2 * BRIGHT)
+        attributes |= A_DIM;
     return attributes;
+}
+
+static void show_cell(int x, int y, const CanvasCell *cell, int pair)
+{
+    /* A character that the C library measures otherwise would throw the line out. */
+    const int width = text_char_width(cell->character);
+    const bool known = cell->character < 0x80 || wcwidth((wchar_t)cell->character) == width;
+    const bool accent = cell->accent && wcwidth((wchar_t)cell->accent) == 0;
+    const wchar_t text[] = {known ? (wchar_t)cell->character : '?',
+                            accent ? (wchar_t)cell->accent : 0, 0};
+    cchar_t wide;
+    setcchar(&wide, text, attributes_of(cell->style), 0, &pair);
+    for (int i = 0; i < (known ? 1 : width); i++)
+        mvadd_wch(y, x + i, &wide);
 }
 
 void terminal_show(const Canvas *canvas, const Theme *theme)
@@ -321,28 +354,14 @@ void terminal_show(const Canvas *canvas, const Theme *theme)
     for (int y = 0; y < canvas->rows; y++)
         for (int x = 0; x < canvas->columns; x++) {
             const CanvasCell *cell = canvas_at(canvas, x, y);
-            if (!cell->character)
-                continue;
-            /* A blank has no foreground, so it needs no pair of its own. */
-            const bool blank = cell->character == ' ' && !cell->style.attributes &&
-                               cell->style.background == style.background;
-            if (terminal.colours && !blank && !style_equal(style, cell->style)) {
+            if (!style_equal(style, cell->style)) {
                 style = cell->style;
-                pair = alloc_pair(colour_number(theme, style.foreground),
-                                  colour_number(theme, style.background));
-                pair = MAX(pair, 0);
+                pair = pair_of(theme, style);
             }
-            wchar_t text[] = {(wchar_t)cell->character, (wchar_t)cell->accent, 0};
-            /* A character that the C library does not know would throw the line out. */
-            const int width = text_char_width(cell->character);
-            const bool known = text[0] < 0x80 || wcwidth(text[0]) == width;
-            text[0] = known ? text[0] : '?';
-            text[1] = text[1] && wcwidth(text[1]) == 0 ? text[1] : 0;
-            cchar_t wide;
-            int own_pair = blank && !cell->style.background ? 0 : pair;
-            setcchar(&wide, text, attributes_of(cell->style), 0, &own_pair);
-            for (int i = 0; i < (known ? 1 : width); i++)
-                mvadd_wch(y, x + i, &wide);
+            /* Curses can erase blanks rather than send them, if they have no colour. */
+            const bool blank = cell->character == ' ' && !style.attributes && !style.background;
+            if (cell->character)
+                show_cell(x, y, cell, blank || style_equal(style, STYLE_PLAIN) ? 0 : pair);
         }
     curs_set(canvas->caret >= 0);
     leaveok(stdscr, canvas->caret < 0);

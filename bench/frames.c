@@ -1,0 +1,174 @@
+/* Times frames, searches and analyses on one trace: bench/frames TRACE. Times are of the CPU, so
+ * that other work on the machine counts for little; only the load is by the clock. */
+#include "analysis/findings.h"
+#include "import/importer.h"
+#include "import/scratch.h"
+#include "model/events.h"
+#include "report/report.h"
+#include "ui/commands.h"
+#include "ui/screen.h"
+
+#include <stdio.h>
+#include <time.h>
+
+enum { COLUMNS = 200, LINES = 50, FRAMES = 1000, EXPLANATIONS = 200, SEED = 1 };
+
+static double cpu_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void print_spread(const char *what, double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, by_value);
+    printf("  %-40s p50 %.2f ms, p99 %.2f ms, max %.2f ms\n", what, times[count / 2],
+           times[count * 99 / 100], times[count - 1]);
+}
+
+static void print_share(const char *what, double ms, double load_ms)
+{
+    printf("  %-40s %9.1f ms, %5.1f%% of the load\n", what, ms, 100 * ms / load_ms);
+}
+
+/* The cursor goes anywhere, on any thread that is listed. */
+static void wander(App *app, GRand *random)
+{
+    const Range whole = model_range(app->model);
+    for (int tries = 0; tries < 100; tries++) {
+        app->rows->selected = (guint)g_rand_int_range(random, 0, (gint32)app->rows->list->len);
+        if (rows_selected(app->rows)->key.kind == ROW_THREAD)
+            break;
+    }
+    axis_set_cursor(&app->axis,
+                    whole.from + (Time)(g_rand_double(random) * (double)range_length(whole)));
+}
+
+/* Every zoom is as likely, from the whole trace down to a nanosecond a column. */
+static void time_frames(App *app, GRand *random)
+{
+    const Time whole = range_length(model_range(app->model));
+    const int zooms = (int)g_bit_storage((gulong)(whole / COLUMNS));
+    double times[FRAMES];
+    for (int i = 0; i < FRAMES; i++) {
+        wander(app, random);
+        const Time half = whole >> g_rand_int_range(random, 0, zooms + 1);
+        axis_show(&app->axis, (Range){app->axis.cursor - half, app->axis.cursor + half});
+        const double start = cpu_ms();
+        canvas_free(screen_draw(app, &unicode_glyphs));
+        times[i] = cpu_ms() - start;
+    }
+    print_spread("a frame at 200x50", times, FRAMES);
+}
+
+static void time_explanations(App *app, GRand *random)
+{
+    double times[EXPLANATIONS];
+    for (int i = 0; i < EXPLANATIONS; i++) {
+        wander(app, random);
+        const double start = cpu_ms();
+        commands_run(app, "explain", NULL);
+        times[i] = cpu_ms() - start;
+    }
+    print_spread("an explanation", times, EXPLANATIONS);
+}
+
+static void time_search(const Model *model, const char *text)
+{
+    const double start = cpu_ms();
+    g_autoptr(Search) search = search_new(model, text, NULL);
+    if (!search)
+        return;
+    search_run(search);
+    printf("  search %-33s %9.1f million events a second, %u matches\n", text,
+           event_count(model) / (cpu_ms() - start) / 1e3, search_count(search));
+}
+
+static void time_searches(const Model *model, ThreadId id)
+{
+    time_search(model, "event=sched_switch");
+    time_search(model, name_of_thread(model, id).text);
+    time_search(model, label_printf("next_comm=%s", name_of_thread(model, id).text).text);
+    time_search(model, "next_prio<100");
+}
+
+static void time_reports(const Model *model, ThreadId id, double load_ms)
+{
+    g_autoptr(GArray) threads = g_array_append_val(g_array_new(FALSE, FALSE, sizeof id), id);
+    double start = cpu_ms();
+    g_array_unref(findings_in(&(Scope){model, model_range(model), NULL}));
+    print_share("findings", cpu_ms() - start, load_ms);
+    for (const Report *const *report = reports; *report; report++) {
+        if ((*report)->has_own_view)
+            continue;
+        const Scope scope = {model, model_range(model), (*report)->needs_thread ? threads : NULL};
+        start = cpu_ms();
+        Table *table = table_new((*report)->columns);
+        report_fill(*report, &(Request){scope, NULL}, table);
+        table_free(table);
+        print_share(label_printf("report %s", (*report)->name).text, cpu_ms() - start, load_ms);
+    }
+}
+
+static ThreadId most_switched(const Model *model)
+{
+    ThreadId best = THREAD_FIRST;
+    for (ThreadId id = THREAD_FIRST; id < model->threads.count; id++)
+        if (track_count(&model_thread(model, id)->states) >
+            track_count(&model_thread(model, best)->states))
+            best = id;
+    return best;
+}
+
+static bool step(void *importer, int milliseconds, int wake_fd)
+{
+    return importer_step(importer, milliseconds, wake_fd);
+}
+
+static double progress(void *importer)
+{
+    return importer_progress(importer);
+}
+
+static bool finish(void *importer, GError **error)
+{
+    return importer_finish(importer, error);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    const gint64 start = g_get_monotonic_time();
+    g_autoptr(Inputs) inputs = argc > 1 ? inputs_find((const char *const *)argv + 1, &error) : NULL;
+    if (!inputs) {
+        fprintf(stderr, "%s\n", error ? error->message : "usage: frames TRACE...");
+        return EXIT_FAILURE;
+    }
+    g_autoptr(Model) model = model_new();
+    g_autoptr(Importer) importer = importer_new(model, inputs, (TimeSpec){0}, (TimeSpec){0});
+    g_autoptr(Settings) settings = settings_new();
+    g_autoptr(App) app = app_new(model, argv[1], (Loader){importer, step, progress, finish},
+                                 settings, COLUMNS, LINES);
+    app_settle(app);
+    scratch_remove();
+    if (app->failure || model->threads.count <= THREAD_FIRST) {
+        fprintf(stderr, "%s\n", app->failure ? app->failure->message : "the trace has no threads");
+        return EXIT_FAILURE;
+    }
+    const double load_ms = (double)(g_get_monotonic_time() - start) / 1e3;
+    printf("  %-40s %9.1f ms for %u events\n", "load", load_ms, event_count(model));
+
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    commands_run(app, "unfold all", NULL);
+    time_frames(app, random);
+    time_explanations(app, random);
+    time_searches(model, most_switched(model));
+    time_reports(model, most_switched(model), load_ms);
+    return EXIT_SUCCESS;
+}
