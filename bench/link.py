@@ -47,6 +47,9 @@ def server(folder: Path) -> Iterator[list[str]]:
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\n"
         f"AuthorizedKeysFile {folder}/user.pub\nAuthenticationMethods publickey\n"
         "StrictModes no\nDisableForwarding yes\n")
+    # Run by root, sshd wants the empty folder that its service makes at boot.
+    if os.geteuid() == 0:
+        Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)
     program = shutil.which("sshd") or "/usr/sbin/sshd"
     with subprocess.Popen([program, "-D", "-e", "-f", folder / "sshd_config"],
                           stderr=subprocess.PIPE, text=True) as sshd:

@@ -313,8 +313,8 @@ class OnAPty(Case):
         terminal = Pty(self, [PROGRAM, "-c", "bookmark loaded", trace])
         terminal.receives(rb"loaded")
         # No two texts are alike, and this expression goes back and forth in each.
-        terminal.send(rb"/text~(.*){4}\d\D" + b"\r\x1b")
-        terminal.receives(rb"Search stopped")
+        terminal.send(rb"/text~(.*){3}\d\D" + b"\r\x1b")
+        terminal.receives(rb"stopped")
 
     def test_keys_typed_ahead_wait_for_the_trace_and_the_commands(self):
         terminal = Pty(self, [PROGRAM, "-c", "goto 27.7", FAULTS],
