@@ -169,7 +169,7 @@ void writer_info(Writer *writer, Info key, const char *value)
 
 void writer_progress(Writer *writer, double fraction)
 {
-    const uint32_t parts = fraction > 0 ? (uint32_t)(MIN(fraction, 1) * (double)WIRE_WHOLE) : 0;
+    const uint32_t parts = fraction > 0 ? (uint32_t)(MIN(fraction, 1) * WIRE_WHOLE) : 0;
     if (parts > writer->progress)
         begin(writer, WIRE_PROGRESS, writer->progress = parts, 0);
 }
