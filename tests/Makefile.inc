@@ -34,6 +34,8 @@ TEST_EXTENSIONS = .test .py
 # With -v the log names each test and its result, which scripts/count-tests adds up.
 PY_LOG_COMPILER = $(SHELL) -c 'exec python3 -B "$$0" -v'
 AM_TESTS_ENVIRONMENT = export SCHEDVIEW='$(abs_builddir)/schedview' \
-	TEST_TRACES='$(abs_builddir)/test-traces' TEST_BUILD='$(abs_builddir)';
+	TEST_TRACES='$(abs_builddir)/test-traces' TEST_BUILD='$(abs_builddir)' \
+	LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/leaks.txt:print_suppressions=0';
 CLEANFILES += $(UNIT_TESTS)
-EXTRA_DIST += $(UNIT_TESTS:.test=.c) $(END_TO_END_TESTS) $(TRACE_ARCHIVES) tests/e2e/common.py
+EXTRA_DIST += $(UNIT_TESTS:.test=.c) $(END_TO_END_TESTS) $(TRACE_ARCHIVES) tests/e2e/common.py \
+	tests/leaks.txt
