@@ -20,11 +20,19 @@ static const char story[] =
     "60 cpu0 tid=2 lttng_ust_cyg_profile:func_exit addr=0x1000\n"
     "70 app:note text=hello\n";
 
+static Model *model;
+
+static void free_model(void)
+{
+    model_free(model);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static Model *model;
-    if (!model)
+    if (!model) {
         model = story_model(story);
+        atexit(free_model);
+    }
     g_autofree char *text = g_strndup((const char *)data, size);
     g_autoptr(GError) error = NULL;
     g_autoptr(Search) search = search_new(model, text ? text : "", &error);
