@@ -303,8 +303,10 @@ bool run_line(const Call *call, GError **error)
     }
     list->selected = line;
     list->scroll = (guint)numbers[TOP] - 1;
-    if (list == &app->event_list)
+    if (list == &app->event_list) {
         app_set_event(app, line);
+        app->fields_skipped = (uint8_t)(MIN(numbers[LEFT], MAX_FIELDS) - 1);
+    }
     return true;
 }
 

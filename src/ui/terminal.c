@@ -358,10 +358,8 @@ void terminal_show(const Canvas *canvas, const Theme *theme)
                 style = cell->style;
                 pair = pair_of(theme, style);
             }
-            /* Curses can erase blanks rather than send them, if they have no colour. */
-            const bool blank = cell->character == ' ' && !style.attributes && !style.background;
             if (cell->character)
-                show_cell(x, y, cell, blank || style_equal(style, STYLE_PLAIN) ? 0 : pair);
+                show_cell(x, y, cell, style_equal(style, STYLE_PLAIN) ? 0 : pair);
         }
     curs_set(canvas->caret >= 0);
     leaveok(stdscr, canvas->caret < 0);

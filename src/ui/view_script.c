@@ -72,19 +72,23 @@ static void put_search(FILE *file, const App *app)
         put(file, "next match");
 }
 
+/* `range` takes neither one that follows the cursor nor an empty one. */
+static void put_mark(FILE *file, Time anchor, Time end)
+{
+    if (anchor != TIME_NONE && end != TIME_NONE && end != anchor) {
+        put_range(file, "range", (Range){MIN(anchor, end), MAX(anchor, end)});
+        return;
+    }
+    put(file, "range");
+    if (anchor != TIME_NONE)
+        fprintf(file, "goto %s; mark%s\n", EXACT(anchor), end == anchor ? "; zoom" : "");
+}
+
 static void put_axis(FILE *file, const Axis *axis, EventId event)
 {
     const Model *model = axis->model;
     put_choice(file, "clock", (int)axis->clock);
-    put(file, "range");
-    if (axis_is_marked(axis) && (axis->range_end == TIME_NONE || axis->range_end == axis->anchor)) {
-        put(file, "goto %s", EXACT(axis->anchor));
-        put(file, "mark");
-        if (axis->range_end != TIME_NONE)
-            put(file, "zoom");
-    } else if (axis_is_marked(axis)) {
-        put_range(file, "range", axis_range(axis));
-    }
+    put_mark(file, axis->anchor, axis->range_end);
     put_range(file, "zoom", axis->view);
     put(file, "goto %s", EXACT(axis->cursor));
     if (event < event_count(model) && event_time(model, event) == axis->cursor)
@@ -98,7 +102,7 @@ static void put_pane(FILE *file, const App *app)
     if (app->path) {
         put_choice(file, "clock", (int)app->subject_axis.clock);
         put_select(file, app, row_key(ROW_THREAD, app->path->thread));
-        put_range(file, "range", app->path->range);
+        put_mark(file, app->path->range.from, app->path->range.to);
         put(file, "path on");
     }
     if (app->path && app->pane != PANE_PATH)
@@ -131,13 +135,16 @@ static void put_row(FILE *file, const App *app, guint index)
 static void put_focus(FILE *file, const App *app)
 {
     const Rows *rows = app->rows;
-    const RowKey kept = rows->revealed ? row_key(ROW_THREAD, rows->revealed) : row_key(ROW_CPUS, 0);
-    if (rows->revealed || rows->focused)
+    RowKey kept = rows->revealed ? row_key(ROW_THREAD, rows->revealed) : row_key(ROW_CPUS, 0);
+    /* Any thread that is listed will do to let go of the one that a pane was opened on. */
+    for (guint i = rows->pins->len; app->sentences && kept.kind != ROW_THREAD && i < rows->list->len; i++)
+        kept = rows_at(rows, i)->key.kind == ROW_THREAD ? rows_at(rows, i)->key : kept;
+    if (kept.kind == ROW_THREAD || rows->focused)
         put_select(file, app, kept);
     if (rows->focused) {
         put_range(file, "zoom", rows->focus);
         put(file, "focus on");
-    } else if (rows->revealed && (app->sentences || is_pinned(rows, kept))) {
+    } else if (kept.kind == ROW_THREAD && (app->sentences || is_pinned(rows, kept))) {
         fputs("focus on; focus off\n", file);
     }
 }
@@ -146,9 +153,12 @@ static void put_focus(FILE *file, const App *app)
 static void put_rows(FILE *file, const App *app)
 {
     const Rows *rows = app->rows;
+    /* Going to a row unfolds what is above it. */
+    const bool went = rows->pins->len > 0 || rows->revealed || app->search || app->sentences || app->path;
     for (guint i = 0; i < rows->list->len; i++) {
         const Row *row = rows_at(rows, i);
-        if (row->foldable && rows_was_told(rows, row->key)) {
+        const bool may_be_open = went && (row->key.kind != ROW_CPU || rows->pins->len > 0 || app->sentences);
+        if (row->foldable && (rows_was_told(rows, row->key) || (may_be_open && !row->open))) {
             put_row(file, app, i);
             put(file, "%s", row->open ? "unfold" : "fold");
         }
@@ -157,17 +167,19 @@ static void put_rows(FILE *file, const App *app)
     put(file, "scroll %u", rows->scroll);
 }
 
-static void put_line(FILE *file, guint selected, const List *list)
+static void put_line(FILE *file, App *app, const List *list)
 {
-    put(file, "line %u %u", selected + 1, list->scroll + 1);
+    if (list == &app->event_list)
+        put(file, "line %u %u %u", app_event(app) + 1, list->scroll + 1, (guint)app->fields_skipped + 1);
+    else
+        put(file, "line %u %u", list->selected + 1, list->scroll + 1);
 }
 
 static void put_timeline(FILE *file, App *app)
 {
     if (app->pane != PANE_BRIEF) {
         put(file, "next pane");
-        put_line(file, app->sentences ? app->sentence_list.selected : app_event(app),
-                 app->sentences ? &app->sentence_list : &app->event_list);
+        put_line(file, app, app->sentences ? &app->sentence_list : &app->event_list);
     }
     if (app->pane != PANE_BRIEF && !app->pane_focused)
         put(file, "next pane");
@@ -175,17 +187,20 @@ static void put_timeline(FILE *file, App *app)
 
 static void put_view(FILE *file, App *app)
 {
-    put(file, "view %s", views[app->view]->name);
+    if (app->view == VIEW_HELP && app->help_filter)
+        put(file, "help %s", app->help_filter);
+    else
+        put(file, "view %s", views[app->view]->name);
     g_autoptr(GPtrArray) stats =
         app->view == VIEW_STATS ? stats_commands(app->stats) : g_ptr_array_new();
     for (guint i = 0; i < stats->len; i++)
         put(file, "%s", (char *)stats->pdata[i]);
     if (app->view == VIEW_EVENTS)
-        put_line(file, app_event(app), &app->event_list);
+        put_line(file, app, &app->event_list);
     else if (app->view == VIEW_FINDINGS)
-        put_line(file, app->finding_list.selected, &app->finding_list);
+        put_line(file, app, &app->finding_list);
     else if (app->view == VIEW_HELP)
-        put_line(file, app->help_list.selected, &app->help_list);
+        put_line(file, app, &app->help_list);
 }
 
 void view_script_write(FILE *file, App *app)

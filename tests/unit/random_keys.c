@@ -41,7 +41,7 @@ static const char *const commands[] = {
     "unbookmark a",
     "report latency",
     "report critical-path",
-    "report summary",
+    "report summary", "help zoom",
     "scroll 7",
     "scroll 2000000000",
     "line 30 20 3",
@@ -101,6 +101,9 @@ static void resize(const Player *player)
 {
     const bool tiny = below(player, 2);
     app_resize(player->app, 1 + below(player, tiny ? 12 : 220), 1 + below(player, tiny ? 8 : 60));
+    /* How finely a pane gives times depends on the width that it was opened at. */
+    if (player->settled && player->app->pane == PANE_PATH)
+        app_show_pane(player->app, PANE_BRIEF, NULL);
     note("size %dx%d\n", player->app->columns, player->app->lines);
 }
 
