@@ -68,6 +68,9 @@ bool run_pin(const Call *call, GError **error)
 /* A key gives no sign of which choice it has moved on to, so that is said. */
 static void rearrange(const Call *call, const char *description)
 {
+    /* The details of a group are of the threads that it had. */
+    if (call->app->pane == PANE_DETAILS)
+        app_show_pane(call->app, PANE_BRIEF, NULL);
     rows_rebuild(call->app->rows);
     if (!*call->argument)
         app_say(call->app, ROLE_DIM, "%s", _(description));

@@ -305,7 +305,7 @@ bool run_line(const Call *call, GError **error)
     list->scroll = (guint)numbers[TOP] - 1;
     if (list == &app->event_list) {
         app_set_event(app, line);
-        app->fields_skipped = (uint8_t)(MIN(numbers[LEFT], MAX_FIELDS) - 1);
+        app->fields_skipped = (guint)MIN(numbers[LEFT], MAX_FIELDS) - 1;
     }
     return true;
 }

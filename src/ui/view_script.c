@@ -109,9 +109,19 @@ static void put_pane(FILE *file, const App *app)
         put(file, "cancel");
     if (app->pane != PANE_EXPLANATION && app->pane != PANE_DETAILS)
         return;
+    /* A group's details count those of its threads that are listed. */
+    const bool group = app->subject_row.kind == ROW_PROCESS || app->subject_row.kind == ROW_NAME;
+    if (group && app->rows->revealed)
+        put_select(file, app, row_key(ROW_THREAD, app->rows->revealed));
+    if (group && app->rows->focused) {
+        put_range(file, "zoom", app->subject_axis.view);
+        put(file, "focus on");
+    }
     put_select(file, app, app->subject_row);
     put_axis(file, &app->subject_axis, app->subject_event);
     put(file, "%s", app->pane == PANE_DETAILS ? "open" : "explain");
+    if (group && app->rows->focused)
+        put(file, "focus off");
 }
 
 static bool is_pinned(const Rows *rows, RowKey key)
@@ -137,7 +147,8 @@ static void put_focus(FILE *file, const App *app)
     const Rows *rows = app->rows;
     RowKey kept = rows->revealed ? row_key(ROW_THREAD, rows->revealed) : row_key(ROW_CPUS, 0);
     /* Any thread that is listed will do to let go of the one that a pane was opened on. */
-    for (guint i = rows->pins->len; app->sentences && kept.kind != ROW_THREAD && i < rows->list->len; i++)
+    for (guint i = rows->pins->len;
+         app->sentences && kept.kind != ROW_THREAD && i < rows->list->len; i++)
         kept = rows_at(rows, i)->key.kind == ROW_THREAD ? rows_at(rows, i)->key : kept;
     if (kept.kind == ROW_THREAD || rows->focused)
         put_select(file, app, kept);
@@ -154,10 +165,12 @@ static void put_rows(FILE *file, const App *app)
 {
     const Rows *rows = app->rows;
     /* Going to a row unfolds what is above it. */
-    const bool went = rows->pins->len > 0 || rows->revealed || app->search || app->sentences || app->path;
+    const bool went =
+        rows->pins->len > 0 || rows->revealed || app->search || app->sentences || app->path;
     for (guint i = 0; i < rows->list->len; i++) {
         const Row *row = rows_at(rows, i);
-        const bool may_be_open = went && (row->key.kind != ROW_CPU || rows->pins->len > 0 || app->sentences);
+        const bool may_be_open = went && (row->key.kind != ROW_CPU || rows->pins->len > 0 ||
+                                          (app->sentences && row_is_cpu(app->subject_row)));
         if (row->foldable && (rows_was_told(rows, row->key) || (may_be_open && !row->open))) {
             put_row(file, app, i);
             put(file, "%s", row->open ? "unfold" : "fold");
@@ -170,7 +183,7 @@ static void put_rows(FILE *file, const App *app)
 static void put_line(FILE *file, App *app, const List *list)
 {
     if (list == &app->event_list)
-        put(file, "line %u %u %u", app_event(app) + 1, list->scroll + 1, (guint)app->fields_skipped + 1);
+        put(file, "line %u %u %u", app_event(app) + 1, list->scroll + 1, app->fields_skipped + 1);
     else
         put(file, "line %u %u", list->selected + 1, list->scroll + 1);
 }

@@ -41,7 +41,8 @@ static const char *const commands[] = {
     "unbookmark a",
     "report latency",
     "report critical-path",
-    "report summary", "help zoom",
+    "report summary",
+    "help zoom",
     "scroll 7",
     "scroll 2000000000",
     "line 30 20 3",
@@ -101,8 +102,8 @@ static void resize(const Player *player)
 {
     const bool tiny = below(player, 2);
     app_resize(player->app, 1 + below(player, tiny ? 12 : 220), 1 + below(player, tiny ? 8 : 60));
-    /* How finely a pane gives times depends on the width that it was opened at. */
-    if (player->settled && player->app->pane == PANE_PATH)
+    /* A pane's text can depend on the width that it was opened at. */
+    if (player->settled && player->app->sentences)
         app_show_pane(player->app, PANE_BRIEF, NULL);
     note("size %dx%d\n", player->app->columns, player->app->lines);
 }
@@ -236,6 +237,14 @@ static bool replays(App *app)
     return same;
 }
 
+/* They count the threads that were listed when they were opened, which a script cannot know. */
+static bool has_old_group_details(const App *app)
+{
+    const RowKind kind = app->subject_row.kind;
+    return app->pane == PANE_DETAILS && (kind == ROW_PROCESS || kind == ROW_NAME) &&
+           (app->rows->focused || app->rows->revealed);
+}
+
 static Model *load(const Inputs *inputs)
 {
     Model *model = model_new();
@@ -253,7 +262,7 @@ static void play_and_save(const Model *model, GRand *random, const char *trace, 
     bool same = true;
     for (int step = 1; step <= STEPS && same; step++) {
         take_step(&(Player){random, app, true});
-        same = step % STEPS_BETWEEN_SAVES != 0 || replays(app);
+        same = step % STEPS_BETWEEN_SAVES != 0 || has_old_group_details(app) || replays(app);
     }
     if (!same)
         printf("-- that was %s, seed %u\n", trace, seed);
