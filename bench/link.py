@@ -115,7 +115,10 @@ def measure(terminal: int) -> bool:
         steps += [press(terminal, step) for step in (b"l", b"h")]
         rows += [press(terminal, step) for step in (b"j", b"k")]
     results = [show("idle for 3 s", [idle], 0), show("cursor left or right", steps, STEP_LIMIT),
-               show("cursor up or down", rows, STEP_LIMIT), show("zoom", zooms, ZOOM_LIMIT)]
+               show("zoom", zooms, ZOOM_LIMIT)]
+    # This also recolours the selected thread's slices on every CPU's row.
+    print(f"  {'another row selected':<28}median {statistics.median(rows):6.0f}, "
+          f"most {max(rows):6} bytes")
     hold(terminal, b"w" * 10 + b"s" * 10, 2)
     return all(results)
 

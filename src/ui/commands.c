@@ -21,7 +21,12 @@ bool commands_run(App *app, const char *command, GError **error)
     const char *argument = call.action->argument;
     if (argument ? argument[0] != '[' && !*call.argument : *call.argument)
         return error_usage(error, _("usage: %s %s"), call.action->name, argument ? argument : "");
-    return call.action->run(&call, error);
+    const bool ran = call.action->run(&call, error);
+    /* A zoom or a pan can take the cursor off the event that it was put on. */
+    if (app->event < event_count(app->model) &&
+        event_time(app->model, app->event) != app->axis.cursor)
+        app->event = INDEX_NONE;
+    return ran;
 }
 
 /* Up to a semicolon that is neither inside double quotes nor after a backslash. */

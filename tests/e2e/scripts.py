@@ -168,6 +168,9 @@ class Scripts(InFolder):
     def test_a_page_is_a_page_before_anything_has_been_drawn(self):
         self.assertNotIn("workload", self.screen(FAULTS, "page down; page down; page down", "80x24"))
 
+    def test_filtering_ends_the_critical_path_even_if_its_row_is_selected(self):
+        self.assertIn("lowprio", self.screen(FAULTS, INVERSION + "; path; select path; filter low"))
+
     def test_bookmarks_are_shown_and_gone_to(self):
         marks = "goto 27.63; bookmark lock control asks; goto 27.75; bookmark free; goto +0"
         self.assertIn("lock: control asks", self.screen(FAULTS, marks))
