@@ -56,6 +56,15 @@ static void add_queue(Contention *contention, GHashTable *positions, const Model
     const TrackSummary modes = track_summarise(&record->modes, range);
     contention->irq += modes.in_state[MODE_IRQ];
     contention->softirq += modes.in_state[MODE_SOFTIRQ];
+    for (TrackWalk walk = track_walk(&record->modes, range); track_walk_next(&walk);) {
+        const Range inside = range_clip(slice_range(walk.slice), range);
+        if (walk.slice.state >= MODE_SOFTIRQ &&
+            range_length(inside) > range_length(slice_range(contention->interrupt))) {
+            contention->interrupt =
+                (Slice){inside.from, inside.to, walk.slice.state, walk.slice.detail};
+            contention->interrupt_cpu = cpu;
+        }
+    }
 }
 
 static int most_time_first(const void *a, const void *b)
@@ -116,4 +125,21 @@ GArray *contention_idle_cpus(const Model *model, uint32_t cpu, Range range, guin
                 MAX(range_length(range), 1))
             g_array_append_val(idle, other);
     return idle;
+}
+
+const Span *wakeup_timer(const Model *model, const Wakeup *wakeup)
+{
+    return wakeup->cause == WAKE_TIMER && wakeup->source != INDEX_NONE
+               ? VEC_AT(&model->spans[SPAN_TIMER], Span, wakeup->source)
+               : NULL;
+}
+
+Time contention_timer_delay(const Model *model, ThreadId id, Time start)
+{
+    Slice slice;
+    Wakeup wakeup;
+    const bool woken = track_find(&model_thread(model, id)->states, start, &slice) &&
+                       slice.start == start && model_wakeup_of(model, id, slice, &wakeup);
+    const Span *timer = woken ? wakeup_timer(model, &wakeup) : NULL;
+    return timer ? start - timer->start : 0;
 }

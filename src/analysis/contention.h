@@ -17,6 +17,8 @@ typedef struct {
     Time total;
     Time irq;
     Time softirq;
+    Slice interrupt; /* the longest, as a slice of its CPU's modes cut to the wait */
+    uint32_t interrupt_cpu;
 } Contention;
 
 /* Over the parts of the range in which the thread was runnable. */
@@ -33,3 +35,8 @@ bool contention_is_interrupts(const Contention *contention);
 uint32_t contention_queue(const Model *model, ThreadId id, Range wait, Time *until);
 /* The CPUs other than `cpu` that were idle for at least half the range, at most `limit`. */
 GArray *contention_idle_cpus(const Model *model, uint32_t cpu, Range range, guint limit);
+
+/* The timer whose firing was this wake-up, or NULL. */
+const Span *wakeup_timer(const Model *model, const Wakeup *wakeup);
+/* How late the timer was that began a wait at this time; 0 if no timer did. */
+Time contention_timer_delay(const Model *model, ThreadId id, Time start);

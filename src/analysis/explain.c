@@ -47,17 +47,10 @@ static int percent(Time part, Time whole)
     return whole > 0 ? (int)(100.0 * (double)part / (double)whole + 0.5) : 0;
 }
 
-static const Span *timer_of(const Model *model, const Wakeup *wakeup)
-{
-    return wakeup->cause == WAKE_TIMER && wakeup->source != INDEX_NONE
-               ? VEC_AT(&model->spans[SPAN_TIMER], Span, wakeup->source)
-               : NULL;
-}
-
 Label explain_wakeup(const Model *model, const Wakeup *wakeup)
 {
     const Label waker = name_with_priority(model, wakeup->waker, wakeup->time - 1);
-    const Span *timer = timer_of(model, wakeup);
+    const Span *timer = wakeup_timer(model, wakeup);
     if (timer)
         return label_printf(_("Woken by a timer that was due at %s s and fired %s late"),
                             time_format_seconds(timer->start, 6).text,
@@ -85,6 +78,11 @@ Place wakeup_origin(const Wakeup *wakeup)
                : place_of_cpu(wakeup->cpu, instant);
 }
 
+static bool is_one_interrupt(const Contention *contention)
+{
+    return range_length(slice_range(contention->interrupt)) > contention->total / 2;
+}
+
 Label explain_contention(const Model *model, ThreadId id, Range range)
 {
     g_auto(Contention) contention = contention_of(model, id, range);
@@ -95,6 +93,10 @@ Label explain_contention(const Model *model, ThreadId id, Range range)
     const Label name = name_with_priority(model, first->thread, first->longest.to - 1);
     if (first->thread == THREAD_NONE)
         return label_printf(_("waited %s for a CPU"), DURATION(total));
+    if (is_one_interrupt(&contention))
+        return label_printf(_("waited %s for CPU %u, which was in %s"), DURATION(total),
+                            contention.interrupt_cpu,
+                            name_with_kind(model, contention.interrupt.detail >> MODE_SHIFT).text);
     if (contention_is_interrupts(&contention))
         return label_printf(_("waited %s for CPU %u, which was mostly in interrupts"),
                             DURATION(total), contention.cpu);
@@ -188,6 +190,16 @@ static void tell_contention(const Story *story, Range wait)
 {
     g_auto(Contention) contention = contention_of(story->model, story->id, wait);
     const Time length = range_length(wait);
+    if (is_one_interrupt(&contention)) {
+        const Range held = slice_range(contention.interrupt);
+        sentences_add(story->out, place_of_cpu(contention.interrupt_cpu, held), true,
+                      _("%s held CPU %u for %s (%d%%)."),
+                      name_with_kind(story->model, contention.interrupt.detail >> MODE_SHIFT).text,
+                      contention.interrupt_cpu, DURATION(range_length(held)),
+                      percent(range_length(held), length));
+        if (g_array_index(contention.holders, Holder, 0).thread == THREAD_IDLE)
+            return;
+    }
     Time rest = length;
     guint told = 0;
     for (; told < MIN(contention.holders->len, MAX_LISTED) && rest > length / 100; told++) {
@@ -209,7 +221,7 @@ static void tell_contention(const Story *story, Range wait)
 static void tell_wakeup(const Story *story, const Wakeup *wakeup)
 {
     const Model *model = story->model;
-    const Span *timer = timer_of(model, wakeup);
+    const Span *timer = wakeup_timer(model, wakeup);
     sentences_add(story->out,
                   timer ? place_of_cpu(timer->cpu, (Range){timer->start, timer->end})
                         : wakeup_origin(wakeup),
@@ -256,7 +268,7 @@ static void tell_wait(const Story *story, Slice slice, bool first)
         return;
     if (first)
         tell_wakeup(story, &wakeup);
-    const Span *timer = timer_of(story->model, &wakeup);
+    const Span *timer = wakeup_timer(story->model, &wakeup);
     if (timer && ends_running(story, slice))
         sentences_add(story->out, place_of_thread(story->id, (Range){timer->start, wait.to}), false,
                       _("In all, it started to run %s after the timer was due."),
@@ -325,7 +337,7 @@ static void tell_sleep(const Story *story, Slice slice)
             tell_inversion(story, slice);
         }
         const Slice wait = track_slice(&story->thread->states, slice.index + 1);
-        if (timer_of(model, &wakeup) ||
+        if (wakeup_timer(model, &wakeup) ||
             slice_overlap(wait, model_range(model)) >= range_length(sleep) / 20)
             tell_wait(story, wait, false);
     } else if (slice.index + 1 == track_count(&story->thread->states)) {

@@ -1,4 +1,5 @@
 /* A finding in one sentence. */
+#include "analysis/contention.h"
 #include "analysis/critical_path.h"
 #include "analysis/explain.h"
 #include "analysis/findings.h"
@@ -36,6 +37,10 @@ static void tell_long_wait(GString *out, const Model *model, const Finding *find
     g_string_printf(out, "%s %s",
                     name_with_priority(model, finding->thread, finding->range.from).text,
                     explain_contention(model, finding->thread, finding->range).text);
+    const Time late = contention_timer_delay(model, finding->thread, finding->range.from);
+    if (late > range_length(finding->range) / 20)
+        g_string_append_printf(out, _("; with a late timer, it ran %s after it was due"),
+                               time_format_duration(late + range_length(finding->range)).text);
 }
 
 static void tell_late_timer(GString *out, const Model *model, const Finding *finding)

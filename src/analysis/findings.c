@@ -240,7 +240,8 @@ static void check_wait(Hunt *hunt, ThreadId id, Range wait)
     const uint32_t cpu =
         thread_cpu_at(model_thread(hunt->model, id), wait.from + range_length(wait) / 2);
     const double score = (double)(range_length(wait) - wronged) +
-                         (wronged ? (double)wronged * weight_of(hunt, id, wait.from) : 0);
+                         (double)(wronged + contention_timer_delay(hunt->model, id, wait.from)) *
+                             weight_of(hunt, id, wait.from);
     if (wronged >= long_real_time_wait || !is_explained(hunt, cpu, wait))
         add(hunt, group_of(hunt, id),
             (Finding){FINDING_LONG_WAIT, id, .cpu = cpu, .range = wait, .score = score});

@@ -132,10 +132,22 @@ static void rank_wait(ThreadId thread, Range wait, void *data)
     g_array_set_size(ranking->worst, MIN(ranking->worst->len, ranking->limit));
 }
 
-GArray *latency_worst(const Scope *scope, guint limit)
+static void rank_preemptions(const Scope *scope, ThreadId id, Ranking *ranking)
+{
+    for (TrackWalk walk = scope_walk(scope, &model_thread(scope->model, id)->states);
+         track_walk_next(&walk);)
+        if (walk.slice.state == STATE_PREEMPTED && walk.slice.start >= scope->range.from)
+            rank_wait(id, (Range){walk.slice.start, MIN(walk.slice.end, scope->model->end)},
+                      ranking);
+}
+
+GArray *latency_worst(const Scope *scope, bool preempted, guint limit)
 {
     Ranking ranking = {g_array_new(FALSE, FALSE, sizeof(Extreme)), limit};
-    for (ThreadId id = 0; (id = scope_next_thread(scope, id));)
+    for (ThreadId id = 0; (id = scope_next_thread(scope, id));) {
         visit_waits(scope, id, rank_wait, &ranking);
+        if (preempted)
+            rank_preemptions(scope, id, &ranking);
+    }
     return ranking.worst;
 }

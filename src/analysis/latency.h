@@ -15,5 +15,5 @@ typedef struct {
 GArray *latency_by_thread(const Scope *scope);
 /* Bucket n holds waits of at least 2^(n-1) ns and less than 2^n ns. */
 void latency_histogram(const Scope *scope, Distribution buckets[LATENCY_BUCKETS]);
-/* Extreme, longest first. */
-GArray *latency_worst(const Scope *scope, guint limit);
+/* Extreme, longest first; with `preempted`, the waits after a preemption are among them. */
+GArray *latency_worst(const Scope *scope, bool preempted, guint limit);

@@ -43,7 +43,11 @@ Search *search_new(const Model *model, const char *text, GError **error)
     search->before = g_new0(uint32_t, search->parts + 1);
     const char *unknown = event_matcher_unknown_field(search->matcher);
     if (unknown) {
-        error_usage(error, _("no event in this trace has a field “%s”"), unknown);
+        error_usage(error,
+                    g_str_has_prefix(unknown, "dura")
+                        ? _("no event has a field “%s”; a slice's length is dur")
+                        : _("no event in this trace has a field “%s”"),
+                    unknown);
         return NULL;
     }
     return g_steal_pointer(&search);

@@ -31,8 +31,17 @@ const char *event_name(const Model *model, EventId event)
 ThreadId event_thread(const Model *model, EventId event)
 {
     const Record *record = event_record(model, event);
-    return record->thread ? record->thread
-                          : model_running_at(model, record->cpu, event_time(model, event));
+    if (record->thread || record->cpu == CPU_NONE)
+        return record->thread;
+    /* A switch is the act of the thread that leaves, whose slice ends at that very time. */
+    const Time time = event_time(model, event);
+    const Track *occupancy = &model_cpu(model, record->cpu)->occupancy;
+    Slice slice = track_slice(occupancy, track_first_from(occupancy, time));
+    if (slice.state == CPU_UNKNOWN && slice.end == time)
+        slice = track_slice(occupancy, slice.index + 1);
+    return slice.state == CPU_BUSY   ? slice.detail
+           : slice.state == CPU_IDLE ? THREAD_IDLE
+                                     : THREAD_NONE;
 }
 
 EventId event_first_from(const Model *model, Time time)

@@ -4,11 +4,13 @@
 const Report *const reports[] = {
     &summary_report,
     &threads_report,
+    &waits_report,
+    &commands_report,
     &cpus_report,
     &latency_report,
     &latency_worst_report,
     &latency_histogram_report,
-    &commands_report,
+
     &processes_report,
     &thread_states_report,
     &priorities_report,

@@ -75,11 +75,11 @@ const Report latency_histogram_report = {"latency-histogram", N_("Wake-up latenc
                                          },
                                          fill_histogram, FEATURE_WAKE};
 
-static void fill_worst(Table *table, const Request *request)
+static void put_waits(Table *table, const Request *request, bool preempted)
 {
     enum { LISTED = 50 };
     const Model *model = request->scope.model;
-    g_autoptr(GArray) worst = latency_worst(&request->scope, LISTED);
+    g_autoptr(GArray) worst = latency_worst(&request->scope, preempted, LISTED);
     for (guint i = 0; i < worst->len; i++) {
         const Extreme wait = g_array_index(worst, Extreme, i);
         const Thread *thread = model_thread(model, wait.thread);
@@ -97,17 +97,32 @@ static void fill_worst(Table *table, const Request *request)
     }
 }
 
+static const Column wait_columns[] = {
+    THREAD_COLUMNS,
+    {"priority", N_("priority"), COLUMN_TEXT},
+    {"duration_ns", N_("duration"), COLUMN_DURATION},
+    {"start_ns", N_("start"), COLUMN_TIME},
+    {"cpu", NULL, COLUMN_ID},
+    {"text", N_("what"), COLUMN_TEXT},
+    {0},
+};
+
+static void fill_worst(Table *table, const Request *request)
+{
+    put_waits(table, request, false);
+}
+
 const Report latency_worst_report = {"latency-worst", N_("The longest waits after a wake-up"),
-                                     (const Column[]){
-                                         THREAD_COLUMNS,
-                                         {"priority", N_("priority"), COLUMN_TEXT},
-                                         {"duration_ns", N_("duration"), COLUMN_DURATION},
-                                         {"start_ns", N_("start"), COLUMN_TIME},
-                                         {"cpu", NULL, COLUMN_ID},
-                                         {"text", N_("what"), COLUMN_TEXT},
-                                         {0},
-                                     },
-                                     fill_worst, FEATURE_WAKE};
+                                     wait_columns, fill_worst, FEATURE_WAKE};
+
+static void fill_waits(Table *table, const Request *request)
+{
+    put_waits(table, request, true);
+}
+
+const Report waits_report = {"waits",
+                             N_("The longest waits for a CPU, after a wake-up or a preemption"),
+                             wait_columns, fill_waits, FEATURE_SWITCH};
 
 static GArray *path_of(Table *table, const Scope *scope)
 {

@@ -101,6 +101,20 @@ class OtherTraces(Analysis):
         self.assertIn("waited 7.85 ms for a CPU", text)
         self.assertRegex(text, r"timer that was due at 22\.8892(59|60|61) s and fired 2\.39 ms late")
 
+    def test_the_first_finding_is_the_latency_that_cyclictest_reports_as_its_worst(self):
+        first = self.report("findings", TRACES / "realtime/ftrace.txt")[0]
+        self.assertEqual(first["tid"], 277)
+        self.assertIn("IRQ local_timer", first["text"])
+        self.assertIn("10.2 ms after it was due", first["text"])
+
+    def test_the_longest_waits_include_preemptions(self):
+        first = self.report("waits", TRACES / "faults/lttng")[0]
+        self.assertEqual((first["tid"], first["duration_ns"]), (254, 121514803))
+
+    def test_every_switch_belongs_to_the_thread_that_leaves(self):
+        for row in self.report("events", "--search", "event=sched_switch", TRACES / "faults/lttng"):
+            self.assertIn(f"prev_tid={row['tid']} ", row["fields"])
+
     def test_a_busy_machine_has_no_inversions(self):
         findings = self.report("findings", TRACES / "realtime/ftrace.txt")
         self.assertEqual({row["kind"] for row in findings[:2]}, {"late-timer", "long-wait"})

@@ -119,7 +119,7 @@ static void a_thread_is_not_blamed_for_the_interrupt_that_hit_it(void)
                               "2ms cpu0 switch 2 S 1");
     g_autoptr(GArray) findings = findings_in(&(Scope){model, model_range(model)});
     CHECK_INT(g_array_index(findings, Finding, 0).culprit, THREAD_NONE);
-    CHECK_FOUND(model, "a 1 (RT 50) waited 2.00 ms for CPU 0, which was mostly in interrupts.");
+    CHECK_FOUND(model, "a 1 (RT 50) waited 2.00 ms for CPU 0, which was in softirq NET_RX.");
 }
 
 static void a_long_slice_is_found_anywhere_among_short_ones(void)

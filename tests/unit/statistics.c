@@ -131,7 +131,7 @@ static void percentiles_are_by_nearest_rank(void)
     for (int i = 1; i < 10; i++)
         CHECK_INT(buckets[i].count, 1 << (i - 1));
     CHECK_INT(buckets[10].count, WAITS - 511);
-    g_autoptr(GArray) worst = latency_worst(&scope, 3);
+    g_autoptr(GArray) worst = latency_worst(&scope, false, 3);
     CHECK_INT(worst->len, 3);
     for (guint i = 0; i < worst->len; i++)
         CHECK_INT(g_array_index(worst, Extreme, i).length, WAITS - i);
