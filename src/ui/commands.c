@@ -161,14 +161,28 @@ static void ask(App *app, const Action *action)
         action->run == run_filter || (action->run == run_search && app->view == VIEW_STATS);
     const char *current =
         app->view == VIEW_STATS ? stats_filter_text(app->stats) : app->filter_text;
-    g_autofree char *start =
-        g_strconcat(action->name, action->run == run_screenshot ? " schedview.svg" : " ", NULL);
+    const char *file = action->run == run_screenshot ? "schedview.svg"
+                       : action->run == run_save     ? "view.script"
+                                                     : "";
+    g_autofree char *start = g_strconcat(action->name, " ", file, NULL);
     if (filter)
         prompt_open(&app->prompt, PROMPT_FILTER, current ? current : "");
     else if (action->run == run_search)
         prompt_open(&app->prompt, PROMPT_SEARCH, "");
     else
         prompt_open(&app->prompt, PROMPT_COMMAND, start);
+}
+
+/* A key should never change something that is out of sight. */
+static bool shows_only_on_timeline(const Action *action)
+{
+    static Command *const commands[] = {run_zoom,  run_zoom_all, run_zoom_to, run_pan,
+                                        run_step,  run_pin,      run_group,   run_threads,
+                                        run_focus, run_fold_all};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (action->run == commands[i])
+            return true;
+    return false;
 }
 
 static bool take_key(App *app, Keystroke key, GError **error)
@@ -184,6 +198,8 @@ static bool take_key(App *app, Keystroke key, GError **error)
         return error_usage(error, _("%s does nothing; %s shows the keys"), key_spelling(key).text,
                            help);
     }
+    if (shows_only_on_timeline(action))
+        app->view = VIEW_TIMELINE;
     if (action->asks && !*argument)
         ask(app, action);
     else if (action->run == run_quit && app->view == VIEW_HELP)

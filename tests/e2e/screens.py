@@ -98,6 +98,9 @@ class Navigation(Case):
         self.assertIn("Woken by lowprio", self.screen(FAULTS, "keys 3 e"))
         self.assertIn("midprio 256 (RT 40) held CPU 2", self.screen(FAULTS, "keys 2 /lowprio Enter e"))
 
+    def test_a_zoom_key_brings_the_timeline_back(self):
+        self.assertIn("[1 Timeline]", self.screen(FAULTS, "keys 3 w"))
+
     def test_a_search_in_the_help_searches_the_help(self):
         screen = self.screen(FAULTS, "keys ? /sort Enter")
         self.assertIn("sort the rows", screen)
