@@ -100,18 +100,27 @@ TaskState task_state_from_letters(const char *letters)
 
 ShortText task_state_letters(uint32_t state, uint32_t flags)
 {
-    const char *letter = flags & SLEEP_VAGUE       ? "S|D"
-                         : flags & SLEEP_IDLE      ? "I"
-                         : flags & SLEEP_TRACED    ? "t"
-                         : flags & SLEEP_PARKED    ? "P"
-                         : flags & SLEEP_DEAD      ? "X"
-                         : flags & SLEEP_EXITED    ? "x"
-                         : state == STATE_SLEEPING ? "S"
-                         : state == STATE_BLOCKED  ? "D"
-                         : state == STATE_STOPPED  ? "T"
-                         : state == STATE_ZOMBIE   ? "Z"
-                                                   : "R";
+    const struct {
+        bool applies;
+        const char *letter;
+    } letters[] = {
+        {flags & SLEEP_VAGUE, "S|D"},
+        {flags & SLEEP_IDLE, "I"},
+        {flags & SLEEP_TRACED, "t"},
+        {flags & SLEEP_PARKED, "P"},
+        {flags & SLEEP_DEAD, "X"},
+        {flags & SLEEP_EXITED, "x"},
+        {state == STATE_SLEEPING, "S"},
+        {state == STATE_BLOCKED, "D"},
+        {state == STATE_STOPPED, "T"},
+        {state == STATE_ZOMBIE, "Z"},
+        {true, "R"},
+    };
+    size_t first = 0;
+    while (!letters[first].applies)
+        first++;
     ShortText out;
-    g_snprintf(out.text, sizeof out.text, "%s%s", letter, flags & SLEEP_KILLABLE ? "|K" : "");
+    g_snprintf(out.text, sizeof out.text, "%s%s", letters[first].letter,
+               flags & SLEEP_KILLABLE ? "|K" : "");
     return out;
 }
