@@ -242,7 +242,7 @@ static bool view(Options *options, const Symbols *symbols, int *signal, GError *
     g_autofree char *script = NULL;
     g_autoptr(Settings) settings = make_settings(options, error);
     if (!settings || (options->screenshot && !screenshot_check_name(options->screenshot, error)) ||
-        (options->script && !g_file_get_contents(options->script, &script, NULL, error)) ||
+        (options->script && !settings_read_text(options->script, &script, error)) ||
         !choose_traces(options, error))
         return false;
     g_autoptr(Trace) trace = trace_open((const char *const *)options->traces, options->from,

@@ -117,6 +117,14 @@ static Setter *setter_of(const char *group)
     return NULL;
 }
 
+bool settings_read_text(const char *path, char **text, GError **error)
+{
+    size_t size;
+    return g_file_get_contents(path, text, &size, error) &&
+           (strlen(*text) == size ||
+            error_fail(error, _("%s: this has a NUL byte: save it as UTF-8 text"), path));
+}
+
 GStrv settings_split_lines(const char *text)
 {
     static const char mark[] = "\xef\xbb\xbf";
@@ -167,7 +175,7 @@ void settings_load(Settings *settings)
     g_autofree char *path = g_build_filename(g_get_user_config_dir(), PACKAGE, "config", NULL);
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;
-    if (g_file_get_contents(path, &text, NULL, &error))
+    if (settings_read_text(path, &text, &error))
         settings_parse(settings, path, text);
     else if (g_file_test(path, G_FILE_TEST_EXISTS))
         g_ptr_array_add(settings->mistakes, g_strdup(error->message));

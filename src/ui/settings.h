@@ -28,7 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 /* Reads $XDG_CONFIG_HOME/schedview/config, if there is one. */
 void settings_load(Settings *settings);
 void settings_parse(Settings *settings, const char *name, const char *text);
-/* The lines of a config file or a script, whatever ends them, without a byte order mark. */
+/* Reads a config file or a script. `text` is to be freed even if this fails. */
+bool settings_read_text(const char *path, char **text, GError **error);
+/* The lines of either, whatever ends them, without a byte order mark. */
 GStrv settings_split_lines(const char *text);
 
 /* NULL if the key does nothing. */

@@ -119,6 +119,7 @@ class Screenshots(InFolder):
                           ("-c", "save trace.txt"), ("-c", "export trace.txt")):
             self.assertIn("is a trace", self.run_program(*arguments, "trace.txt", status=2).stderr)
         self.assertEqual((self.folder / "trace.txt").read_bytes(), FAULTS.read_bytes())
+        self.require("ctf")
         shutil.copytree(SOURCE / "data/demo", self.folder / "ctf")
         self.run_program("-c", "save ctf/kernel/k_0", "ctf", status=2)
 
@@ -132,6 +133,9 @@ class Scripts(InFolder):
                        "\ufeff" + clean.rstrip(), clean.replace(" ", "\t").replace("\n", " \n  "),
                        clean.replace("\ngoto", "\n:goto")):
             self.assertEqual(self.play(script).stdout, expected, repr(script))
+
+    def test_a_script_is_not_silently_cut_at_a_nul(self):
+        self.assertRegex(self.play("goto 27.7\0\nzoom in\n", status=1).stderr, "script: .*NUL")
 
     def test_several_screenshots_come_from_one_load(self):
         self.play(f"{INVERSION}\nscreenshot one.txt\nscreenshot \"a; b.txt\"\nview findings\n"
