@@ -284,8 +284,8 @@ GArray *details_of_path(const App *app)
         const Segment *segment = &share->longest;
         const ShortText total = time_format_duration(share->total);
         sentences_add(out, place_of_thread(segment->thread, segment->range), true,
-                      "%*s%s %3.0f%%  %s: %s%s", MAX(8 - text_width(total.text), 0), "", total.text,
-                      100.0 * (double)share->total / (double)length,
+                      _("%*s%s %3.0f%%  %s: %s%s"), MAX(8 - text_width(total.text), 0), "",
+                      total.text, 100.0 * (double)share->total / (double)length,
                       name_with_tid(app->model, segment->thread, segment->range.to).text,
                       segment_reason(app->model, segment).text,
                       segment->unsure ? _(" (unless the wake-up was an interrupt's)") : "");
