@@ -45,6 +45,7 @@ include tests/fuzz/Makefile.inc
 include bench/Makefile.inc
 
 # For scripts/lint: `make src/main.tidy` runs clang-tidy on src/main.c.
+# A third of the analyser's usual budget for a function keeps CI to a few minutes.
 %.tidy: %.c config.h
 	$(AM_V_at)clang-tidy --quiet $< -- $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) -std=c11 \
-		-fno-caret-diagnostics
+		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=75000
