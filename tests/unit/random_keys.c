@@ -242,7 +242,7 @@ static bool has_old_group_details(const App *app)
 {
     const RowKind kind = app->subject_row.kind;
     return app->pane == PANE_DETAILS && (kind == ROW_PROCESS || kind == ROW_NAME) &&
-           (app->rows->focused || app->rows->revealed);
+           (app->rows->focused || app->rows->revealed || app->rows->pins->len > 0);
 }
 
 static Model *load(const Inputs *inputs)
