@@ -3,8 +3,12 @@ BENCH_TRACES = bench-traces
 BENCH_ROWS =
 BENCH_RUNS = 5
 
-bench: all-am tests/sim/simulate
+bench: all-am tests/sim/simulate bench/frames
 	python3 -B $(srcdir)/bench/bench.py --build . --traces '$(BENCH_TRACES)' \
 		--runs $(BENCH_RUNS) $(BENCH_ROWS)
+
+# Needs openssh-server. BENCH_LINK_TRACES are measured after the demo.
+bench-link: all-am
+	python3 -B $(srcdir)/bench/link.py --build . $(BENCH_LINK_TRACES)
 
 EXTRA_DIST += bench/bench.py bench/measure.py

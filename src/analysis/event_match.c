@@ -18,6 +18,8 @@ typedef struct {
     bool settled[QUERY_MAX_TERMS]; /* the class alone makes the term hold */
     int16_t fields[QUERY_MAX_TERMS];
     uint32_t field_count; /* that need unpacking */
+    uint32_t sought_count;
+    uint8_t sought[MAX_FIELDS]; /* the fields in which a bare word could be found */
     uint8_t kinds[MAX_FIELDS];
     GArray *labelled; /* or NULL */
 } ClassPlan;
@@ -82,7 +84,6 @@ static void plan_term(EventMatcher *matcher, ClassPlan *plan, const EventClass *
     plan->fields[index] = NO_FIELD;
     if (term->key == KEY_TEXT) {
         plan->settled[index] = named;
-        plan->field_count = named ? plan->field_count : class->field_count;
     } else if (term->key == KEY_EVENT) {
         plan->settled[index] = true;
         plan->hopeless |= named == term->negated;
@@ -95,6 +96,26 @@ static void plan_term(EventMatcher *matcher, ClassPlan *plan, const EventClass *
     for (uint32_t field = 0; field < class->field_count && !plan->settled[index]; field++)
         if (term->key == KEY_TEXT || (int)field == plan->fields[index])
             plan_labels(matcher, plan, class, index, field);
+}
+
+static void plan_fields(const EventMatcher *matcher, ClassPlan *plan, const EventClass *class)
+{
+    bool words = false;
+    bool numbers = false;
+    for (int i = 0; i < matcher->query->count; i++) {
+        const Term *term = &matcher->query->terms[i];
+        words |= term->key == KEY_TEXT && !plan->settled[i];
+        numbers |= term->key == KEY_TEXT && term->is_number;
+    }
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        const Field *field = class_field(matcher->model, class, i);
+        plan->kinds[i] = (uint8_t)field->kind;
+        if (words && (numbers || field_is_text(field->kind) || field->labels ||
+                      (field->kind == FIELD_HEX && matcher->model->symbols))) {
+            plan->sought[plan->sought_count++] = (uint8_t)i;
+            plan->field_count = MAX(plan->field_count, i + 1);
+        }
+    }
 }
 
 EventMatcher *event_matcher_new(const Model *model, const Query *query)
@@ -113,8 +134,7 @@ EventMatcher *event_matcher_new(const Model *model, const Query *query)
         const EventClass *class = event_class(model, id);
         for (int i = 0; i < query->count; i++)
             plan_term(matcher, &matcher->plans[id], class, i);
-        for (uint32_t i = 0; i < class->field_count; i++)
-            matcher->plans[id].kinds[i] = (uint8_t)class_field(model, class, i)->kind;
+        plan_fields(matcher, &matcher->plans[id], class);
     }
     return matcher;
 }
@@ -202,37 +222,60 @@ static bool record_matches(EventMatcher *matcher, const Record *record, ThreadId
         bool fits = field != NO_FIELD ? value_fits(matcher, i, plan->kinds[field], values[field])
                     : term->key == KEY_CPU ? term_fits_cpu(term, record->cpu)
                                            : thread_fits(matcher, i, thread);
-        for (uint32_t each = 0; term->key == KEY_TEXT && !fits && each < plan->field_count; each++)
-            fits = value_fits(matcher, i, plan->kinds[each], values[each]);
+        for (uint32_t each = 0; term->key == KEY_TEXT && !fits && each < plan->sought_count; each++)
+            fits =
+                value_fits(matcher, i, plan->kinds[plan->sought[each]], values[plan->sought[each]]);
         if ((fits || label_fits(plan, i, values)) == term->negated)
             return false;
     }
     return true;
 }
 
-static inline bool event_matches(EventMatcher *matcher, EventId event)
+static inline uint32_t memo_slot(uint32_t record_id)
+{
+    return record_id * 2654435761U >> (32 - MEMO_BITS);
+}
+
+static bool test_event(EventMatcher *matcher, EventId event)
 {
     const uint32_t id = event_record_id(matcher->model, event);
-    const uint32_t slot = id * 2654435761U >> (32 - MEMO_BITS);
-    if (matcher->memo[slot].record == id + 1)
-        return matcher->memo[slot].matches;
     const Record *record = record_at(matcher->model, id);
     const bool hopeless = matcher->plans[record->class_id].hopeless;
     /* Such a record's thread depends on when the event was, so its answer cannot be kept. */
     if (!hopeless && record->thread == THREAD_NONE)
         return record_matches(matcher, record, event_thread(matcher->model, event));
-    matcher->memo[slot].record = id + 1;
-    matcher->memo[slot].matches = !hopeless && record_matches(matcher, record, record->thread);
-    return matcher->memo[slot].matches;
+    const bool matches = !hopeless && record_matches(matcher, record, record->thread);
+    matcher->memo[memo_slot(id)].record = id + 1;
+    matcher->memo[memo_slot(id)].matches = matches;
+    return matches;
+}
+
+/* Whether an answer is remembered is as good as random, so that is found out without branching. */
+static uint64_t scan_word(EventMatcher *matcher, EventId first, uint32_t count)
+{
+    uint64_t matches = 0;
+    uint64_t untested = 0;
+    for (uint32_t bit = 0; bit < count; bit++) {
+        const uint32_t id = event_record_id(matcher->model, first + bit);
+        untested |= (uint64_t)(matcher->memo[memo_slot(id)].record != id + 1) << bit;
+        matches |= (uint64_t)matcher->memo[memo_slot(id)].matches << bit;
+    }
+    matches &= ~untested;
+    for (uint64_t rest = untested; rest; rest &= rest - 1)
+        __builtin_prefetch(event_record(matcher->model, first + (uint32_t)__builtin_ctzll(rest)));
+    for (; untested; untested &= untested - 1) {
+        const uint32_t bit = (uint32_t)__builtin_ctzll(untested);
+        matches |= (uint64_t)test_event(matcher, first + bit) << bit;
+    }
+    return matches;
 }
 
 uint32_t event_matcher_scan(EventMatcher *matcher, EventId first, EventId end, uint64_t *bits)
 {
     uint32_t count = 0;
-    for (EventId event = first; event < end; event++) {
-        const bool matches = event_matches(matcher, event);
-        bits[event / 64] |= (uint64_t)matches << event % 64;
-        count += matches;
+    for (EventId event = first; event < end; event += 64) {
+        bits[event / 64] = scan_word(matcher, event, MIN(end - event, 64));
+        count += (uint32_t)__builtin_popcountll(bits[event / 64]);
     }
     return count;
 }

@@ -299,6 +299,17 @@ static bool find_row(const Rows *rows, RowKey key, guint first, guint *index)
     return false;
 }
 
+static void lend_members_to_pins(Rows *rows)
+{
+    for (guint i = 0, original; i < rows->pins->len; i++) {
+        Row *pin = &g_array_index(rows->list, Row, i);
+        if (find_row(rows, pin->key, rows->pins->len, &original)) {
+            pin->first_member = rows_at(rows, original)->first_member;
+            pin->member_count = rows_at(rows, original)->member_count;
+        }
+    }
+}
+
 void rows_rebuild(Rows *rows)
 {
     const Row selected = rows->list->len ? *rows_selected(rows) : (Row){0};
@@ -321,6 +332,7 @@ void rows_rebuild(Rows *rows)
         add_tree(rows, entries);
     else
         add_groups(rows, entries);
+    lend_members_to_pins(rows);
     if (!find_row(rows, selected.key, selected.pinned ? 0 : rows->pins->len, &rows->selected))
         rows->selected = MIN(rows->selected, rows->list->len - 1);
 }

@@ -224,8 +224,7 @@ static void draw_row(App *app, const Painter *painter, guint index, int y)
                        STYLE(ROLE_HIGHLIGHT, ROLE_DEFAULT, ATTRIBUTE_BOLD | ATTRIBUTE_REVERSE));
     }
     tint_range(app, painter->canvas, y);
-    if (index == app->rows->selected)
-        tint(painter->canvas, (Area){painter->x, y, painter->columns, 1}, ROLE_PANEL);
+
     view_add_target(app, (Area){painter->x, y, painter->columns, 1}, TARGET_BARS, index);
 }
 

@@ -146,6 +146,9 @@ class Rows(Case):
     def test_a_pinned_row_stays_on_top(self):
         self.assertIn("control", row_names(self.screen(FAULTS, "select control; pin; keys PgDn"))[0])
 
+    def test_a_pinned_process_keeps_its_threads(self):
+        self.assertIn("process 252 · 13 threads", self.screen(FAULTS, "select process 252; pin; keys PgUp"))
+
     def test_a_tree_puts_children_under_their_parents(self):
         names = row_names(self.screen(LIFECYCLE, "group tree", "120x0"))
         indent = {name.strip("▾▸ ")[:6]: len(name) - len(name.lstrip("▾▸ ")) for name in names}
