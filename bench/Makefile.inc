@@ -12,3 +12,5 @@ bench-link: all-am
 	python3 -B $(srcdir)/bench/link.py --build . $(BENCH_LINK_TRACES)
 
 EXTRA_DIST += bench/bench.py bench/measure.py
+
+.PHONY: bench bench-link

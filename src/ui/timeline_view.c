@@ -270,19 +270,19 @@ static void draw_legend(const App *app, Canvas *canvas, int y, int end)
     const struct {
         gunichar glyph;
         Role role;
-        const char *name;
         bool wanted;
+        const char *name;
     } entries[] = {
-        {glyphs->widths[8], ROLE_RUNNING, _("running"), true},
-        {glyphs->runnable, ROLE_RUNNABLE, _("runnable"), true},
-        {glyphs->sleeping, ROLE_DIM, _("sleeping"), true},
-        {glyphs->blocked, ROLE_BLOCKED, _("blocked"), true},
-        {glyphs->unknown, ROLE_DIM, _("unknown"), true},
-        {glyphs->heights[3], ROLE_RUNNING, _("ran partly"), true},
-        {glyphs->widths[8], ROLE_SYSCALL, _("system call"), model_has(app->model, FEATURE_SYSCALL)},
-        {glyphs->widths[8], ROLE_IRQ, _("IRQ"), model_has(app->model, FEATURE_IRQ)},
-        {glyphs->widths[8], ROLE_SOFTIRQ, _("softirq"), model_has(app->model, FEATURE_SOFTIRQ)},
-        {glyphs->waker, ROLE_HIGHLIGHT, _("waker"), true},
+        {glyphs->widths[8], ROLE_RUNNING, true, _("running")},
+        {glyphs->runnable, ROLE_RUNNABLE, true, _("runnable")},
+        {glyphs->sleeping, ROLE_DIM, true, _("sleeping")},
+        {glyphs->blocked, ROLE_BLOCKED, true, _("blocked")},
+        {glyphs->unknown, ROLE_DIM, true, _("unknown")},
+        {glyphs->heights[3], ROLE_RUNNING, true, _("ran partly")},
+        {glyphs->widths[8], ROLE_SYSCALL, model_has(app->model, FEATURE_SYSCALL), _("system call")},
+        {glyphs->widths[8], ROLE_IRQ, model_has(app->model, FEATURE_IRQ), _("IRQ")},
+        {glyphs->widths[8], ROLE_SOFTIRQ, model_has(app->model, FEATURE_SOFTIRQ), _("softirq")},
+        {glyphs->waker, ROLE_HIGHLIGHT, true, _("waker")},
     };
     int x = 1;
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++) {
