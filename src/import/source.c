@@ -194,7 +194,7 @@ static void note_end(Source *source)
         source->input->streams->pdata[g_array_index(source->streams, uint32_t, 0)];
     const char *file = source->input->reader->needs_scratch ? stream->paths->pdata[0] : NULL;
     g_autofree char *failure =
-        g_strdup_printf(_("%s: the reader died (%s); the file is probably damaged"),
+        g_strdup_printf(_("%s: the reader died (%s); the file is damaged, or memory ran out"),
                         file ? file : source->input->name,
                         WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : _("it gave up"));
     source->failure = input_message(source->input, failure);

@@ -3,6 +3,7 @@
 #include "import/wire.h"
 
 #include <errno.h>
+#include <glib/gi18n.h>
 #include <unistd.h>
 
 enum { RECENT_BITS = 14, RECENT_LENGTH = 56 };
@@ -186,4 +187,11 @@ void writer_warn(Writer *writer, const char *format, ...)
 void writer_fail(Writer *writer, const char *message)
 {
     send_text(writer, WIRE_FAILURE, 0, message, strlen(message));
+}
+
+void writer_give_up_for_memory(Writer *writer, const char *path)
+{
+    writer_fail(writer, g_strdup_printf("%s: %s", path, _("out of memory")));
+    writer_flush(writer);
+    _exit(EXIT_FAILURE);
 }

@@ -30,3 +30,5 @@ void writer_progress(Writer *writer, double fraction);
 void writer_warn(Writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Why the job stopped. Called for the reader, with the error that it returned. */
 void writer_fail(Writer *writer, const char *message);
+/* Ends the process. Unlike damage, this may go better with fewer streams, and is never cached. */
+G_NORETURN void writer_give_up_for_memory(Writer *writer, const char *path);

@@ -37,8 +37,11 @@ Arena *arena_new(void)
         arena->reserved = size / GROWTH * GROWTH;
         arena->base = mmap(NULL, arena->reserved, PROT_NONE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (arena->base != MAP_FAILED)
-            return arena;
+        if (arena->base == MAP_FAILED)
+            continue;
+        /* Readers have no use for it, and may need the address space. */
+        madvise(arena->base, arena->reserved, MADV_DONTFORK);
+        return arena;
     }
     g_error("%s", _("out of memory"));
 }

@@ -106,6 +106,17 @@ class Cache(Case):
         self.assertEqual(self.run_program(*arguments, **options).stdout, limited)
         self.assertEqual(self.run_program("--no-cache", *arguments).stdout, limited)
 
+    def test_a_lack_of_memory_is_not_remembered_as_damage(self):
+        trace = simulate(self.folder / "large", events=200000)
+        expected = self.report("summary", "--no-cache", trace)
+        for megabytes in range(60, 140, 10):
+            limit = (megabytes << 20,) * 2
+            subprocess.run([PROGRAM, trace], capture_output=True, check=False, env=self.env,
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit))
+            if self.entries():
+                break
+        self.assertEqual(self.report("summary", trace), expected)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -4,15 +4,16 @@
 #include "import/ctf/graph.h"
 #include "model/heap.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <unistd.h>
 
 typedef struct {
     bt_message_iterator *iterator; /* NULL once it has no more */
     char *damage;                  /* why, if that was too soon */
     GPtrArray *messages;
     guint position; /* of the first message that is yet to be handled */
+    bool starved;   /* the damage is only a lack of memory */
     bool ended;
     const char *path;
     uint32_t index; /* in the job */
@@ -153,6 +154,8 @@ static void note_dropped(Cursor *cursor, const bt_message *message)
 static void end_stream(Reading *reading, Cursor *cursor)
 {
     const GPtrArray *paths = job_stream(reading->job, cursor->index)->paths;
+    if (cursor->starved)
+        writer_give_up_for_memory(reading->writer, cursor->path);
     if (cursor->damage)
         writer_warn(reading->writer, _("%s: damaged after %s s (%s); the rest of it is lost"),
                     cursor->path, time_format_seconds(MAX(cursor->time, 0), 6).text,
@@ -169,9 +172,11 @@ static bool fetch(Cursor *cursor)
     uint64_t size;
     if (!cursor->iterator)
         return false;
+    errno = 0;
     const bt_message_iterator_next_status status =
         bt_message_iterator_next(cursor->iterator, &batch, &size);
     if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) {
+        cursor->starved = status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END && errno == ENOMEM;
         cursor->damage = status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END ? NULL : ctf_take_error();
         cursor->iterator = NULL;
         return false;

@@ -8,15 +8,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool try_opening(const char *link, CtfOpens *opens, void *data)
+typedef enum { OPENED, REFUSED, NO_MEMORY } Outcome;
+
+static Outcome try_opening(const char *link, CtfOpens *opens, void *data)
 {
     const pid_t pid = fork();
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        _exit(!opens(g_path_get_dirname(link), data));
+        errno = 0;
+        _exit(opens(g_path_get_dirname(link), data) ? OPENED
+              : errno == ENOMEM                     ? NO_MEMORY
+                                                    : REFUSED);
     }
     int status;
-    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
+    if (pid < 0 || waitpid(pid, &status, 0) != pid)
+        return NO_MEMORY;
+    return WIFEXITED(status) ? (Outcome)WEXITSTATUS(status) : REFUSED;
 }
 
 /* Every packet begins with the magic number, in the byte order of the file's first. Packets of
@@ -58,7 +65,10 @@ static void warn_cut(Writer *writer, const char *path, size_t kept, size_t size)
 
 bool ctf_salvage(const char *path, const char *link, CtfOpens *opens, void *data, Writer *writer)
 {
-    if (try_opening(link, opens, data))
+    const Outcome whole = try_opening(link, opens, data);
+    if (whole == NO_MEMORY)
+        writer_give_up_for_memory(writer, path);
+    if (whole == OPENED)
         return true;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     const char *bytes = file ? g_mapped_file_get_contents(file) : "";
@@ -77,7 +87,7 @@ bool ctf_salvage(const char *path, const char *link, CtfOpens *opens, void *data
             writer_warn(writer, _("%s: cannot copy its whole packets to a temporary file: %s"),
                         path, g_strerror(errno));
             bad = count;
-        } else if (try_opening(link, opens, data)) {
+        } else if (try_opening(link, opens, data) == OPENED) {
             good = count;
             kept = length;
         } else {
