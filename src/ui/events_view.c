@@ -16,6 +16,22 @@ static Label name_by_its_end(const Model *model, EventId event, int width)
     return excess > 0 ? label_printf("…%s", g_utf8_offset_to_pointer(name.text, excess + 1)) : name;
 }
 
+/* It is the name that gives way, since part of a tid would read as another. */
+static void draw_thread(const Model *model, Canvas *canvas, Area area, EventId event, Style style)
+{
+    const ThreadId id = event_thread(model, event);
+    const Thread *thread = model_thread(model, id);
+    if (id < THREAD_FIRST) {
+        canvas_text(canvas, area.x, area.y, area.width, name_of_thread(model, id).text, style);
+        return;
+    }
+    const Label tid = label_printf(" %d", thread->tid);
+    const int x = canvas_text(
+        canvas, area.x, area.y, area.width - (int)strlen(tid.text),
+        model_string(model, thread_name_at(thread, event_time(model, event) - 1)), style);
+    canvas_text(canvas, x, area.y, area.width, tid.text, style);
+}
+
 static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool selected)
 {
     const Model *model = app->model;
@@ -24,7 +40,6 @@ static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool sele
     const Style quiet = selected ? style : STYLE(ROLE_DIM);
     const bool match = app->search && !app->searching && search_has_event(app->search, event);
     const Record *record = event_record(model, event);
-    const ThreadId thread = event_thread(model, event);
     const int thread_width = canvas->columns >= 120 ? 23 : 15;
     const int name_width = canvas->columns >= 120 ? 30 : 20;
 
@@ -33,10 +48,9 @@ static void draw_event(App *app, Canvas *canvas, EventId event, int y, bool sele
     x += 2 + (int)strlen(label_printf("%u", MAX(model->cpus.count, 1) - 1).text);
     if (record->cpu != CPU_NONE)
         canvas_text_right(canvas, x - 1, y, label_printf("%u", record->cpu).text, style);
-    canvas_text(canvas, x, y, thread_width,
-                thread ? name_with_tid(model, thread, event_time(model, event) - 1).text : "?",
-                thread >= THREAD_FIRST ? style : quiet);
-    x += thread_width + 1;
+    draw_thread(model, canvas, (Area){x, y, thread_width, 1}, event,
+                event_thread(model, event) >= THREAD_FIRST ? style : quiet);
+    x += thread_width + 2;
     if (match)
         canvas_put(canvas, x - 1, y, canvas->glyphs->match, STYLE(ROLE_WARNING, style.background));
     canvas_text(canvas, x, y, name_width, name_by_its_end(model, event, name_width).text,

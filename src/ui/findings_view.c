@@ -156,6 +156,9 @@ static void open_finding(App *app)
     /* The others in the story are brought into view first. */
     const ThreadId cast[] = {finding->culprit, finding->waker, finding->thread};
     app_jump(app, place, true);
+    /* The threads that queued could be anywhere in a long list. */
+    if (finding->kind == FINDING_OVERLOAD)
+        rows_focus(app->rows, true, app->axis.view);
     for (size_t i = 0; i < G_N_ELEMENTS(cast); i++)
         if (cast[i])
             rows_select(app->rows, row_key(ROW_THREAD, cast[i]));

@@ -233,7 +233,8 @@ static void add_groups(Rows *rows, const GArray *entries)
         if (!alone) {
             const RowKey key =
                 row_key(rows->grouping == GROUP_NAME ? ROW_NAME : ROW_PROCESS, group);
-            open = add_branch(rows, key, 0, end - first <= MAX_OPEN_THREADS || rows->wanted);
+            open = add_branch(rows, key, 0,
+                              end - first <= MAX_OPEN_THREADS || rows->wanted || rows->focused);
             Row *row = &g_array_index(rows->list, Row, rows->list->len - 1);
             row->first_member = first;
             row->member_count = end - first;
