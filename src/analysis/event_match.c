@@ -4,7 +4,7 @@
 #include "model/symbols.h"
 
 enum { UNTESTED, NO, YES };
-enum { MEMO_BITS = 16, NO_FIELD = -1 };
+enum { NO_FIELD = -1 };
 
 /* A value whose label, such as the SCHED of "vec=7 (SCHED)", fits a term. */
 typedef struct {
@@ -33,10 +33,7 @@ struct EventMatcher {
     uint8_t *strings[QUERY_MAX_TERMS];
     uint8_t *threads[QUERY_MAX_TERMS];
     bool field_seen[QUERY_MAX_TERMS];
-    struct {
-        uint32_t record; /* plus one */
-        bool matches;
-    } memo[1 << MEMO_BITS];
+    uint8_t *records; /* verdicts of two bits each, by record id */
 };
 
 static bool is_thread_key(Key key)
@@ -125,6 +122,7 @@ EventMatcher *event_matcher_new(const Model *model, const Query *query)
     matcher->query = query;
     matcher->class_count = model->classes.count;
     matcher->thread_count = model->threads.count;
+    matcher->records = g_malloc0(((size_t)model->record_blocks.count << RECORD_BLOCK_BITS) / 4);
     matcher->plans = g_new0(ClassPlan, model->classes.count);
     for (int i = 0; i < query->count; i++) {
         matcher->strings[i] = g_new0(uint8_t, model->strings.count);
@@ -148,6 +146,7 @@ void event_matcher_free(EventMatcher *matcher)
     for (uint32_t id = 0; id < matcher->class_count; id++)
         g_clear_pointer(&matcher->plans[id].labelled, g_array_unref);
     g_free(matcher->plans);
+    g_free(matcher->records);
     g_free(matcher);
 }
 
@@ -231,41 +230,40 @@ static bool record_matches(EventMatcher *matcher, const Record *record, ThreadId
     return true;
 }
 
-static inline uint32_t memo_slot(uint32_t record_id)
+static bool test_event(EventMatcher *matcher, EventId event, uint32_t id, const Record *record)
 {
-    return record_id * 2654435761U >> (32 - MEMO_BITS);
-}
-
-static bool test_event(EventMatcher *matcher, EventId event)
-{
-    const uint32_t id = event_record_id(matcher->model, event);
-    const Record *record = record_at(matcher->model, id);
-    const bool hopeless = matcher->plans[record->class_id].hopeless;
     /* Such a record's thread depends on when the event was, so its answer cannot be kept. */
-    if (!hopeless && record->thread == THREAD_NONE)
+    if (record->thread == THREAD_NONE)
         return record_matches(matcher, record, event_thread(matcher->model, event));
-    const bool matches = !hopeless && record_matches(matcher, record, record->thread);
-    matcher->memo[memo_slot(id)].record = id + 1;
-    matcher->memo[memo_slot(id)].matches = matches;
+    const bool matches = record_matches(matcher, record, record->thread);
+    matcher->records[id / 4] |= (uint8_t)((matches ? YES : NO) << id % 4 * 2);
     return matches;
 }
 
-/* Whether an answer is remembered is as good as random, so that is found out without branching. */
+/* Which events need testing is as good as random, so that is found out without branching. */
 static uint64_t scan_word(EventMatcher *matcher, EventId first, uint32_t count)
 {
+    uint32_t ids[64];
+    const Record *records[64];
     uint64_t matches = 0;
+    uint64_t unknown = 0;
     uint64_t untested = 0;
     for (uint32_t bit = 0; bit < count; bit++) {
-        const uint32_t id = event_record_id(matcher->model, first + bit);
-        untested |= (uint64_t)(matcher->memo[memo_slot(id)].record != id + 1) << bit;
-        matches |= (uint64_t)matcher->memo[memo_slot(id)].matches << bit;
+        ids[bit] = event_record_id(matcher->model, first + bit);
+        const int verdict = matcher->records[ids[bit] / 4] >> ids[bit] % 4 * 2 & 3;
+        unknown |= (uint64_t)(verdict == UNTESTED) << bit;
+        matches |= (uint64_t)(verdict == YES) << bit;
     }
-    matches &= ~untested;
-    for (uint64_t rest = untested; rest; rest &= rest - 1)
-        __builtin_prefetch(event_record(matcher->model, first + (uint32_t)__builtin_ctzll(rest)));
+    for (; unknown; unknown &= unknown - 1) {
+        const uint32_t bit = (uint32_t)__builtin_ctzll(unknown);
+        records[bit] = record_at(matcher->model, ids[bit]);
+        const bool hopeless = matcher->plans[records[bit]->class_id].hopeless;
+        matcher->records[ids[bit] / 4] |= (uint8_t)(hopeless * NO << ids[bit] % 4 * 2);
+        untested |= (uint64_t)!hopeless << bit;
+    }
     for (; untested; untested &= untested - 1) {
         const uint32_t bit = (uint32_t)__builtin_ctzll(untested);
-        matches |= (uint64_t)test_event(matcher, first + bit) << bit;
+        matches |= (uint64_t)test_event(matcher, first + bit, ids[bit], records[bit]) << bit;
     }
     return matches;
 }
