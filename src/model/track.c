@@ -1,6 +1,6 @@
 #include "model/track.h"
 
-enum { BLOCK = 32, FANOUT = 8, LEVELS = 9, STATE_BITS = 3 };
+enum { BLOCK = 32, FANOUT = 8, LEVELS = 9, CACHE_LINE = 64, STATE_BITS = 3 };
 
 typedef struct __attribute__((packed, aligned(4))) {
     Time start;
@@ -174,6 +174,10 @@ static void sweep_advance(TrackSweep *sweep, Time to)
     const uint32_t block = block_at(track, sweep->index / BLOCK, to - 1);
     if (block > sweep->index / BLOCK) {
         sweep->index = block * BLOCK;
+        /* In a large trace none of the block is in the processor's cache: ask for it all at once.
+         */
+        for (size_t offset = 0; offset < BLOCK * sizeof(Packed); offset += CACHE_LINE)
+            __builtin_prefetch((const char *)packed_at(track, sweep->index) + offset);
         memcpy(sweep->before, VEC_AT(&index_of(track)->totals, Totals, block - 1), sizeof(Totals));
     }
     const Packed *slice = packed_at(track, sweep->index);
