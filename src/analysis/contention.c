@@ -46,13 +46,9 @@ static void add_queue(Contention *contention, GHashTable *positions, const Model
         return;
     }
     const Cpu *record = model_cpu(model, cpu);
-    for (TrackWalk walk = track_walk(&record->occupancy, range); track_walk_next(&walk);) {
-        const ThreadId thread = walk.slice.state == CPU_BUSY   ? walk.slice.detail
-                                : walk.slice.state == CPU_IDLE ? THREAD_IDLE
-                                                               : THREAD_NONE;
-        add_turn(contention->holders, positions, thread, cpu,
+    for (TrackWalk walk = track_walk(&record->occupancy, range); track_walk_next(&walk);)
+        add_turn(contention->holders, positions, slice_occupant(walk.slice), cpu,
                  range_clip(slice_range(walk.slice), range));
-    }
     const TrackSummary modes = track_summarise(&record->modes, range);
     contention->irq += modes.in_state[MODE_IRQ];
     contention->softirq += modes.in_state[MODE_SOFTIRQ];
@@ -79,7 +75,6 @@ Contention contention_of(const Model *model, ThreadId id, Range range)
     Contention contention = {g_array_new(FALSE, FALSE, sizeof(Holder)), .cpu = CPU_NONE};
     g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
     Time longest = -1;
-    uint32_t previous = CPU_NONE;
     for (TrackWalk walk = track_walk(&model_thread(model, id)->states, range);
          track_walk_next(&walk);) {
         Range wait = range_clip(slice_range(walk.slice), range);
@@ -87,9 +82,7 @@ Contention contention_of(const Model *model, ThreadId id, Range range)
              wait.from = until) {
             const uint32_t cpu = contention_queue(model, id, wait, &until);
             add_queue(&contention, positions, model, cpu, (Range){wait.from, until});
-            contention.queues += cpu != previous;
             contention.total += until - wait.from;
-            previous = cpu;
             if (until - wait.from > longest) {
                 longest = until - wait.from;
                 contention.cpu = cpu;

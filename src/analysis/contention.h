@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
     GArray *holders; /* Holder, the most time first */
     uint32_t cpu;    /* that it queued on longest, or CPU_NONE */
-    uint32_t queues; /* how many it was on, one after the other */
     Time total;
     Time irq;
     Time softirq;

@@ -147,27 +147,18 @@ const char *key_of_mode(uint32_t mode)
     return modes[mode];
 }
 
-static const struct {
-    const char *key;
-    const char *name;
-} anomalies[ANOMALY_KINDS] = {
-    [ANOMALY_WRONG_THREAD] = {"wrong_thread", N_("switch from a thread that was not running")},
-    [ANOMALY_TWO_CPUS] = {"two_cpus", N_("thread that never left its last CPU")},
-    [ANOMALY_NO_WAKEUP] = {"no_wakeup", N_("sleeper that ran without a wake-up")},
-    [ANOMALY_NO_ENTRY] = {"no_entry", N_("exit without an entry")},
-    [ANOMALY_NO_EXIT] = {"no_exit", N_("entry without an exit")},
-    [ANOMALY_TIME_BACKWARDS] = {"time_backwards", N_("time that goes backwards")},
-    [ANOMALY_TOO_DEEP] = {"too_deep", N_("call stack past the depth limit")},
-};
-
 const char *name_of_anomaly(AnomalyKind kind)
 {
-    return _(anomalies[kind].name);
-}
-
-const char *key_of_anomaly(AnomalyKind kind)
-{
-    return anomalies[kind].key;
+    static const char *const names[ANOMALY_KINDS] = {
+        [ANOMALY_WRONG_THREAD] = N_("switch from a thread that was not running"),
+        [ANOMALY_TWO_CPUS] = N_("thread that never left its last CPU"),
+        [ANOMALY_NO_WAKEUP] = N_("sleeper that ran without a wake-up"),
+        [ANOMALY_NO_ENTRY] = N_("exit without an entry"),
+        [ANOMALY_NO_EXIT] = N_("entry without an exit"),
+        [ANOMALY_TIME_BACKWARDS] = N_("time that goes backwards"),
+        [ANOMALY_TOO_DEEP] = N_("call stack past the depth limit"),
+    };
+    return _(names[kind]);
 }
 
 const char *name_of_loss(LossKind kind)

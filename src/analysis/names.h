@@ -33,7 +33,6 @@ const char *name_of_loss(LossKind kind);
 /* As these are spelt in CSV, JSON and searches. */
 const char *key_of_state(uint32_t state);
 const char *key_of_mode(uint32_t mode);
-const char *key_of_anomaly(AnomalyKind kind);
 
 /* Something that the trace cannot tell, for want of these events. */
 typedef struct {

@@ -39,9 +39,7 @@ ThreadId event_thread(const Model *model, EventId event)
     Slice slice = track_slice(occupancy, track_first_from(occupancy, time));
     if (slice.state == CPU_UNKNOWN && slice.end == time)
         slice = track_slice(occupancy, slice.index + 1);
-    return slice.state == CPU_BUSY   ? slice.detail
-           : slice.state == CPU_IDLE ? THREAD_IDLE
-                                     : THREAD_NONE;
+    return slice_occupant(slice);
 }
 
 EventId event_first_from(const Model *model, Time time)

@@ -43,9 +43,7 @@ ThreadId model_running_at(const Model *model, uint32_t cpu, Time time)
     Slice slice;
     if (cpu >= model->cpus.count || !track_find(&model_cpu(model, cpu)->occupancy, time, &slice))
         return THREAD_NONE;
-    return slice.state == CPU_BUSY   ? slice.detail
-           : slice.state == CPU_IDLE ? THREAD_IDLE
-                                     : THREAD_NONE;
+    return slice_occupant(slice);
 }
 
 Wakeup model_wakeup(const Model *model, uint32_t index)

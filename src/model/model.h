@@ -313,6 +313,14 @@ static inline bool state_is_asleep(uint32_t state)
     return state >= STATE_SLEEPING && state <= STATE_STOPPED;
 }
 
+/* Who a slice of Cpu.occupancy belongs to: THREAD_IDLE if it is idle, THREAD_NONE if not known. */
+static inline ThreadId slice_occupant(Slice slice)
+{
+    return slice.state == CPU_BUSY   ? slice.detail
+           : slice.state == CPU_IDLE ? THREAD_IDLE
+                                     : THREAD_NONE;
+}
+
 /* Instants on a range's last edge belong to it only where the trace ends there. */
 static inline bool model_range_holds(const Model *model, Range range, Time time)
 {

@@ -1,6 +1,7 @@
 #include "ui/row.h"
 
 #include "model/error.h"
+#include "ui/commands.h"
 
 #include <glib/gi18n.h>
 
@@ -218,12 +219,7 @@ bool row_parse(const Model *model, const char *selector, Time time, RowKey *key,
         worded = strlen(words[kind]) == length && g_str_has_prefix(selector, words[kind]);
         key->kind = (uint16_t)(worded ? kind : ROW_THREAD);
     }
-    g_autofree char *text = g_strdup(worded ? rest : selector);
-    const size_t size = strlen(text);
-    if (size >= 2 && strchr("\"'", text[0]) && text[size - 1] == text[0]) {
-        memmove(text, text + 1, size - 2);
-        text[size - 2] = '\0';
-    }
+    g_autofree char *text = commands_unquote(worded ? rest : selector);
     if (find_id(model, text, time, key))
         return true;
     for (ThreadId id = THREAD_FIRST; key->kind == ROW_THREAD && *text && id < model->threads.count;
